@@ -45,9 +45,13 @@ def run(options: Namespace) -> int:
     for name in options.languages:
         if name not in exercise.registry.languages:
             raise UsageError(not_one_of("language", name, exercise.registry.languages))
-    chosen = [each for each in exercise.languages if each is exercise.language or each.name in options.languages]
+    chosen = [
+        language
+        for language in exercise.languages
+        if language is exercise.language or language.name in options.languages
+    ]
     # An autograder also takes any language for which it has nothing to install.
-    languages = [each for each in exercise.languages if each in chosen or not each.system_packages]
+    languages = [language for language in exercise.languages if language in chosen or not language.system_packages]
     hidden = sum(case.hidden for case in exercise.cases)
     counts = f"{len(exercise.cases) - hidden} public cases"
     out = options.out or Path(f"{exercise.id}-{options.target}" + (".zip" if options.target == "gradescope" else ""))

@@ -99,7 +99,9 @@ def _print_summary(summary: Summary) -> None:
     scored = [student for student in students if student.score is not None]
     _list(_("Scored, with a note"), [f"{student.key}: {student.note}" for student in scored if student.notes])
     _list(_("Not taken as anyone's work"), book.set_aside)
-    moves = [f"{each.student}: {_score(each.before)} -> {_score(each.after)} ({each.why})" for each in book.changes]
+    moves = [
+        f"{change.student}: {_score(change.before)} -> {_score(change.after)} ({change.why})" for change in book.changes
+    ]
     _list(_("Scores that moved"), moves)
     _list(_("Replaced, and a copy kept"), summary.replaced, rest=out / REPLACED)
     warnings = list(summary.warnings)

@@ -26,7 +26,14 @@ def run(options: Namespace) -> int:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(HEADINGS)
     for change in changes:
-        each = history.in_zone(change, term.course.zone)
-        cells = (each.by, each.action, each.assignment, each.student, each.before, each.after)
-        writer.writerow([shown(each.at, term.course.zone), *map(spreadsheet_safe, cells)])
+        local_change = history.in_zone(change, term.course.zone)
+        cells = (
+            local_change.by,
+            local_change.action,
+            local_change.assignment,
+            local_change.student,
+            local_change.before,
+            local_change.after,
+        )
+        writer.writerow([shown(local_change.at, term.course.zone), *map(spreadsheet_safe, cells)])
     return 0

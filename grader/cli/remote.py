@@ -149,11 +149,15 @@ def _show(
 
 def _one_question(data: dict[str, Any], name: str) -> dict[str, Any]:
     """A hand-in is graded whole, so what -q asks for is picked out of its result."""
-    chosen = next((each for each in data.get("criteria", ()) if each["name"].lower() == name.lower()), None)
+    chosen = next(
+        (criterion for criterion in data.get("criteria", ()) if criterion["name"].lower() == name.lower()), None
+    )
     if not chosen:
         return data
     score, most = chosen["score"], chosen["max_score"]
-    own = {key: [each for each in data[key] if each.get("question") == chosen["name"]] for key in ("findings", "cases")}
+    own = {
+        key: [entry for entry in data[key] if entry.get("question") == chosen["name"]] for key in ("findings", "cases")
+    }
     return data | own | {"passed": score >= most, "score": score, "max_score": most, "criteria": [chosen]}
 
 

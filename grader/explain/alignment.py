@@ -55,9 +55,15 @@ class OutlinedFunction(Struct, frozen=True, dict=True, eq=False):
         depths = [*(statement.depth for statement in statements[1:]), 0]
         return [
             OutlinedStatement(
-                it.start, it.end, it.line, it.depth, it.kind, self.source[it.start : it.end], below > it.depth
+                statement.start,
+                statement.end,
+                statement.line,
+                statement.depth,
+                statement.kind,
+                self.source[statement.start : statement.end],
+                below > statement.depth,
             )
-            for it, below in zip(statements, depths, strict=False)
+            for statement, below in zip(statements, depths, strict=False)
         ]
 
     @cached_property

@@ -86,10 +86,10 @@ class CandidateRunner:
         """Has a candidate compiled with some of those that are `coming`, if the language gains by that."""
         variants = self._variants
         if variants.language.group > 1 and (file.path, source) not in self._prepared:
-            new = (it for it in coming if (it[0].path, it[1]) not in self._prepared)
+            new = (candidate for candidate in coming if (candidate[0].path, candidate[1]) not in self._prepared)
             group = [(file, source), *islice(new, variants.language.group - 1)]
             self._prepared.update((other.path, text) for other, text in group)
-            variants.prepare([_variant(variants.original, *it) for it in group], test.case.call)
+            variants.prepare([_variant(variants.original, *candidate) for candidate in group], test.case.call)
 
     def run(self, file: OriginalFile, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         if self.effort.is_overdrawn:

@@ -47,7 +47,10 @@ def _splices(row: OutlinedStatement, other: OutlinedStatement) -> list[tuple[int
     """The stretches of a row's text that differ, each with the other's text."""
     if row.tokens == other.tokens:
         return []
-    old, new = (list(TOKEN.finditer(it.text))[it.keywords * (row.kind == other.kind) :] for it in (row, other))
+    old, new = (
+        list(TOKEN.finditer(statement.text))[statement.keywords * (row.kind == other.kind) :]
+        for statement in (row, other)
+    )
     found = []
     for _tag, a, b, c, d in hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (old, new))):
         # Each stretch takes in the spaces around it.

@@ -59,7 +59,11 @@ class FixComparison:
 
         It is -1 if one of them is not seen to run, since that one may have had its effect out of sight.
         """
-        firsts = {each.line - self._offset - 1: each.number for each in reversed(snapshots) if each.event == "line"}
+        firsts = {
+            snapshot.line - self._offset - 1: snapshot.number
+            for snapshot in reversed(snapshots)
+            if snapshot.event == "line"
+        }
         return min((firsts.get(index, -1) for change in changes for index in change), default=inf)
 
     def first_divergence(self, mine: Iterable[Snapshot], theirs: Iterable[Snapshot]) -> Divergence | None:

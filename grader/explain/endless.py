@@ -78,7 +78,7 @@ def _missed_base_case(chain: Sequence[Activation], bases: Sequence[Activation], 
     # If calls stopped at more than two values, another argument is what stops them.
     if not 1 <= len(stops) <= 2:
         return None
-    nearest = min(stops, key=lambda each: abs(each - values[0]))
+    nearest = min(stops, key=lambda stop: abs(stop - values[0]))
     past = next((n for n, value in enumerate(values) if sign * (value - nearest) > 0), None)
     if past == 0:
         message = _("Each call moves further from the base case `{base}`: {path} → …")
@@ -122,7 +122,9 @@ def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Detection | No
     if not stop or stop.reason != "exception" or not last or result.run.trace_cut or _ever_returns(attempt, last):
         return None
     went_down = (
-        call.reenters and call.function == last.function for each in attempt.results for call in each.run.activations
+        call.reenters and call.function == last.function
+        for result in attempt.results
+        for call in result.run.activations
     )
     if not any(went_down):
         return None
@@ -145,7 +147,7 @@ def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Detection | Non
     # Backtracking meets the same arguments too, but in another state, so the work below them differs.
     outcomes = ({repr((call.answer, (call.end or 0) - call.index)) for call in same} for same in solved.values())
     most = max(solved.values(), key=len, default=[])
-    if len(most) < REPEATS or any(len(each) > 1 for each in outcomes):
+    if len(most) < REPEATS or any(len(seen) > 1 for seen in outcomes):
         return None
     message = _("`{call}` was calculated at least {times} times, with the same result each time.")
     message = message.format(call=most[0], times=f"{len(most):,}")

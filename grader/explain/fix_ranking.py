@@ -107,8 +107,8 @@ def size_penalty(file: OriginalFile, repair: Repair) -> float:
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:
     """The Ochiai score of each line that a failing case ran, scaled so that the most suspect line has 1."""
-    failing = Counter(line for each in runs if not each.passed for line in each.run.lines)
-    every = Counter(line for each in runs for line in each.run.lines)
+    failing = Counter(line for tried in runs if not tried.passed for line in tried.run.lines)
+    every = Counter(line for tried in runs for line in tried.run.lines)
     scores = {line: failing[line] / sqrt(every[line]) for line in failing}
     return {line: score / max(scores.values()) for line, score in scores.items()}
 

@@ -212,7 +212,9 @@ class FixSearch:
             self._push(LOWEST_COST + handicap + penalty, partial(self._queue_edits, evaluation, portion))
 
     def _queue_learnt(self, evaluation: Evaluation) -> None:
-        suspects = [it for it in self._proposals.functions(evaluation.patch.source) if evaluation.has_run(it)]
+        suspects = [
+            function for function in self._proposals.functions(evaluation.patch.source) if evaluation.has_run(function)
+        ]
         suspects = sorted(suspects, key=evaluation.function_penalty)[:MOST_LINES]
         most = int(MOST_LEARNT * self._runner.candidates / (len(suspects) or 1))
         most = most if self._proposals.learner.knows_a_class else most // 2 + 1
@@ -244,7 +246,7 @@ class FixSearch:
         if not self._passes(candidate, source):
             return None
         if candidate.is_learnt or candidate.edits[0].from_reference:
-            edits = tuple(self._proposals.as_general(file.path, parent.patch.source, it) for it in candidate.edits)
+            edits = tuple(self._proposals.as_general(file.path, parent.patch.source, edit) for edit in candidate.edits)
             saved = sum(old.cost - new.cost for old, new in zip(candidate.edits, edits, strict=True))
             candidate = replace(candidate, edits=edits, cost=candidate.cost - saved / len(edits) ** 0.5)
         found = self._found(candidate)

@@ -86,11 +86,13 @@ class EditLearner:
         # The student's own line breaks may be the mistake.
         for _alignment, edits in (
             *lessons,
-            *(self._lesson(own, it.other, in_own_texts=False) for it, _ in lessons[:1]),
+            *(self._lesson(own, alignment.other, in_own_texts=False) for alignment, _ in lessons[:1]),
         ):
             kept: list[Edit] = []
             for edit in edits:
-                is_repeated = edit.start == edit.end and edit.text.strip() in (it.text.strip() for it in kept[-2:])
+                is_repeated = edit.start == edit.end and edit.text.strip() in (
+                    earlier.text.strip() for earlier in kept[-2:]
+                )
                 kept += [edit] * (not kept or (kept[-1].end <= edit.start and not is_repeated))
             if 1 < len(kept) <= MOST_DIFFERENCES:
                 yield tuple(kept[::-1])

@@ -24,7 +24,9 @@ def with_noticed_cause(attempt: Attempt, diagnosis: Diagnosis) -> Diagnosis:
     """Puts a cause that the language saw in a failed run before the findings that only say how it failed."""
     failed = [result for result in attempt.results if result.run.notices and not result.passed]
     failed.sort(key=lambda result: (not result.run.stop, size_of([result.case.call.args, result.case.call.stdin])))
-    found = [(result, each) for result in failed for each in _noticed(attempt, result) if not isinstance(each, Remark)]
+    found = [
+        (result, notice) for result in failed for notice in _noticed(attempt, result) if not isinstance(notice, Remark)
+    ]
     if not found or (diagnosis.findings and diagnosis.findings[0].code not in SYMPTOMS):
         return diagnosis
     result, cause = found[0]
@@ -32,7 +34,7 @@ def with_noticed_cause(attempt: Attempt, diagnosis: Diagnosis) -> Diagnosis:
     traceback = folded_traceback(frames, attempt.listing) if len(frames) > 1 else ()
     symptoms = tuple(dict.fromkeys(result.faults.values()))
     cause = replace(cause, case=result.case.name, symptoms=symptoms, traceback=traceback)
-    explained = {each.case.name for each, _finding in found}
+    explained = {result.case.name for result, _finding in found}
     others = [finding for finding in diagnosis.findings if finding.case not in explained]
     example = Example(result, rerun=("--case", result.case.name))
     return replace(diagnosis, findings=(cause, *others), example=example)
@@ -41,7 +43,7 @@ def with_noticed_cause(attempt: Attempt, diagnosis: Diagnosis) -> Diagnosis:
 def noticed_remarks(attempt: Attempt, diagnosis: Diagnosis) -> list[Remark]:
     """One for each line that no finding has already."""
     remarks: dict[int | None, Remark] = {}
-    lines = {attempt.listing.number(each.file, each.line) for each in diagnosis.findings if each.line}
+    lines = {attempt.listing.number(finding.file, finding.line) for finding in diagnosis.findings if finding.line}
     found = [(result, finding) for result in attempt.results for finding in _noticed(attempt, result)]
     for result, finding in sorted(found, key=lambda pair: isinstance(pair[1], Remark)):
         case = None if isinstance(finding, Remark) else result.case.name

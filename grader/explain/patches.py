@@ -43,7 +43,7 @@ class Patch(Struct, frozen=True, eq=False):
     def changed(self, edit: Edit) -> "Patch":
         """The patch with one more edit. The edit's line numbers are turned into those of the student's file."""
         source = edit.apply(self.source)
-        line, *others = (self.origins[min(each, len(self.origins)) - 1] for each in (edit.line, *edit.other_lines))
+        line, *others = (self.origins[min(number, len(self.origins)) - 1] for number in (edit.line, *edit.other_lines))
         edits = (*self.edits, replace(_after(self.edits, edit), line=line, other_lines=tuple(others)))
         return Patch(self.file, source, edits, _moved(self.origins, self.source, source, line))
 

@@ -50,7 +50,9 @@ class Proposals:
         for other in self._around(path, source, edit):
             start = source.rfind("\n", 0, min(edit.start, other.start)) + 1
             end = source.find("\n", max(edit.end, other.end))
-            mine, theirs = (source[start : it.start] + it.text + source[it.end : end] for it in (edit, other))
+            mine, theirs = (
+                source[start : change.start] + change.text + source[change.end : end] for change in (edit, other)
+            )
             if _squeezed(mine) == _squeezed(theirs):
                 return replace(other, start=edit.start, end=edit.end, text=edit.text, cost=min(edit.cost, other.cost))
         return edit
@@ -60,7 +62,7 @@ class Proposals:
         return [other for other in self._around(path, source, edit) if other.line == edit.line]
 
     def _around(self, path: str, source: str, edit: Edit) -> list[Edit]:
-        holders = (it for it in self.portions(source) if any(map(partial(_holds, edit.line), it)))
+        holders = (portion for portion in self.portions(source) if any(map(partial(_holds, edit.line), portion)))
         general = self._general(path, source, next(holders, self.functions(source)))
         return [other for other in general if abs(other.line - edit.line) <= 1]
 

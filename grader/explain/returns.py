@@ -72,10 +72,10 @@ def _origin_of_none(
     listing: Listing, result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]
 ) -> Detection | None:
     """Follows a None down the call tree to the call that first returned it."""
-    while below := [each for each in call.children if _returned_none(each) and _passes_on(call, each, discarded)]:
+    while below := [child for child in call.children if _returned_none(child) and _passes_on(call, child, discarded)]:
         call = below[-1]
     assert call.leave
-    answered = [each for each in call.children if each.answer is not None and _is_in(discarded, each)]
+    answered = [child for child in call.children if child.answer is not None and _is_in(discarded, child)]
     if answered and (answered[-1].reenters or answered[-1].children):
         return _result_ignored(answered[-1])
     if not call.leave.bare:
@@ -96,9 +96,9 @@ def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple
     # The caller does not use this call's value. That matters only if a deeper call did have an answer.
     if _is_in(discarded, call):
         below = [call]
-        for each in below:
-            below += [child for child in each.children if child.enter.start == call.enter.start]
-        return any(each.answer is not None for each in below)
+        for descendant in below:
+            below += [child for child in descendant.children if child.enter.start == call.enter.start]
+        return any(child.answer is not None for child in below)
     return call.reenters or bool(caller.leave and caller.leave.line == call.enter.line)
 
 
@@ -135,10 +135,10 @@ def _ignored_result(attempt: Attempt, result: CaseResult, discarded: Collection[
 
 def _works_by_side_effects(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> bool:
     """Whether the answer needs the recursive calls although their values are never used, as with a memo."""
-    alike = [each for each in attempt.results if each.case.call.function == result.case.call.function]
+    alike = [other for other in attempt.results if other.case.call.function == result.case.call.function]
     # On a small case the calls may have nothing to do.
-    deepest = max((each for each in alike if not each.run.stop), key=lambda each: each.run.depth)
-    calls = [call for each in (result, deepest) for call in each.run.reentries]
+    deepest = max((other for other in alike if not other.run.stop), key=lambda other: other.run.depth)
+    calls = [call for other in (result, deepest) for call in other.run.reentries]
     if not all(_is_in(discarded, call) for call in calls):
         return False
     [skipping] = without_recursion(attempt, [deepest], StandIn())

@@ -44,5 +44,5 @@ def _steps_that_the_last_needs(script: tuple[str, ...]) -> tuple[str, ...]:
     ]
     linked = set(names[-1])
     for _round in script:
-        linked = linked.union(*(each for each in names if each & linked))
-    return (*(step for step, each in zip(script[:-1], names, strict=False) if each & linked), script[-1])
+        linked = linked.union(*(step_names for step_names in names if step_names & linked))
+    return (*(step for step, step_names in zip(script[:-1], names, strict=False) if step_names & linked), script[-1])

@@ -21,7 +21,7 @@ class CallGraph:
     def __init__(self, listing: Listing, functions: Mapping[str, Sequence[OutlinedFunction]]) -> None:
         """`functions` has those of each file."""
         self._listing, self._functions = listing, functions
-        self._named = [it for found in functions.values() for it in found if it.definition.name]
+        self._named = [function for found in functions.values() for function in found if function.definition.name]
         self._calls: dict[str, set[str]] = {}
         for function in self._named:
             self._calls.setdefault(function.definition.name, set()).update(function.definition.calls)
@@ -38,13 +38,21 @@ class CallGraph:
 
     def at(self, path: str, line: int) -> OutlinedFunction | None:
         """The innermost function around a line."""
-        around = [it for it in self._functions.get(path, ()) if it.definition.first <= line <= it.definition.last]
-        return max((it for it in around if it.definition.name), key=lambda it: it.definition.first, default=None)
+        around = [
+            function
+            for function in self._functions.get(path, ())
+            if function.definition.first <= line <= function.definition.last
+        ]
+        return max(
+            (function for function in around if function.definition.name),
+            key=lambda function: function.definition.first,
+            default=None,
+        )
 
     def unwritten(self, result: CaseResult, written: Collection[str]) -> Enter | None:
         """The first call of a function with no code, if the case names it or a correct solution has `written` it."""
         call = result.case.call
-        empty = {it.definition.name for it in self._named if not it.definition.is_written}
+        empty = {function.definition.name for function in self._named if not function.definition.is_written}
         for event in self.entered(result):
             if event.function in empty and (event.function in written or event.function in call.function):
                 place = self._listing.place(event.start)
@@ -55,18 +63,20 @@ class CallGraph:
     def unused(self, path: str, used: Iterable[str]) -> list[OutlinedFunction]:
         """The top-level functions of a file that neither these nor any other code can lead to."""
         own = self._functions[path]
-        free = [it for it in own if it.definition.name and not it.text[:1].isspace()]
-        words = {it.definition.name: set(WORD.findall(it.text)) for it in free}
+        free = [function for function in own if function.definition.name and not function.text[:1].isspace()]
+        words = {function.definition.name: set(WORD.findall(function.text)) for function in free}
         outside = Counter(WORD.findall("\n".join(self._listing.files.values())))
-        outside.subtract(word for it in free for word in WORD.findall(it.text))
+        outside.subtract(word for function in free for word in WORD.findall(function.text))
         needed = _closure([*used, *+outside], words)
-        return [it for it in free if it.definition.name not in needed]
+        return [function for function in free if function.definition.name not in needed]
 
     def with_part(self, edit: Edit, path: str, result: CaseResult) -> Edit:
         """An edit in a helper is about combining, if the recursive function hands it the inner answers."""
         helper, entered = self.at(path, edit.line), {event.function for event in self.entered(result)}
         name = helper.definition.name if helper else ""
-        for caller in (it for it in self._named if it.definition.name in entered - {name} and not edit.part):
+        for caller in (
+            function for function in self._named if function.definition.name in entered - {name} and not edit.part
+        ):
             own, text = caller.definition.name, "\n".join(row.text for row in caller.rows)
             if own in caller.definition.calls and name in caller.definition.calls and name not in self._calls[name]:
                 before = text[: text.find(own + "(")].rpartition("\n")[0]

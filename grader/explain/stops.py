@@ -52,8 +52,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         message = _("The grader cannot find `{name}` in your file.").format(name=wanted)
         if len(listing.files) > 1 and (home := call.homes.get(wanted)) in listing.files:
             message = _("The grader cannot find `{name}` in `{file}`.").format(name=wanted, file=home)
-        graded = {name for each in attempt.results for name in each.case.call.function if not each.case.hidden}
-        by_lower = {each.lower(): each for each in stop.names if each not in graded}
+        graded = {name for result in attempt.results for name in result.case.call.function if not result.case.hidden}
+        by_lower = {name.lower(): name for name in stop.names if name not in graded}
         if close := get_close_matches(wanted.lower(), by_lower, 1):
             advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.")
             advice = advice.format(theirs=by_lower[close[0]], name=wanted)
@@ -109,7 +109,7 @@ def folded_traceback(frames: Sequence[Frame], listing: Listing) -> tuple[str, ..
     lines = []
     while places:
         period, times = max(
-            ((size, _repeats(places, size)) for size in (1, 2, 3)), key=lambda each: each[0] * (each[1] - 1)
+            ((size, _repeats(places, size)) for size in (1, 2, 3)), key=lambda cycle: cycle[0] * (cycle[1] - 1)
         )
         for function, line in places[:period]:
             place = _("line {line}, in {function}") if line in listing else _("a helper file, in {function}")

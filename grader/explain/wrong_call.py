@@ -47,17 +47,17 @@ def first_wrong_call(
     while True:
         inner = list(self_calls(call))
         checked = len(inner) <= MOST_INNER_CALLS and not _has_help(call, listing)
-        for each in inner[:MOST_INNER_CALLS]:
-            given = as_input(each, call, failed.case.call)
+        for child in inner[:MOST_INNER_CALLS]:
+            given = as_input(child, call, failed.case.call)
             result = None
             if given and given not in path and (given in known or allows(given)):
                 result = search.run(failed.case, given)
             alone = result and outermost(result.case.call, result.run)
             # If the call gives another answer on its own than in the trace, it depends on state and cannot be judged.
-            if not result or not alone or not alone.returned or not each.returned or alone.answer != each.answer:
+            if not result or not alone or not alone.returned or not child.returned or alone.answer != child.answer:
                 checked = False
                 continue
-            verdicts.append((each, result))
+            verdicts.append((child, result))
             if not result.passed:
                 failed, call = result, alone
                 path.append(result.case.call)
@@ -81,13 +81,13 @@ def _reference_calls(result: CaseResult, *, direct: bool = False) -> list[Call]:
     if not root:
         return []
     inner = list(self_calls(root)) if direct else all_self_calls(root)[:100]
-    return [given for each in inner if (given := as_input(each, root, result.case.call))]
+    return [given for child in inner if (given := as_input(child, root, result.case.call))]
 
 
 def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     """Names the mistake of a wrong call: its base case, its subproblem, or how it combines the inner answers."""
     call, result = wrong.call, wrong.result
-    recursive = {again.function for each in attempt.results for again in each.run.reentries}
+    recursive = {again.function for result in attempt.results for again in result.run.reentries}
     # A wrong base case may catch every input, so that no run recurses although the code would.
     if _body_calls_itself(call, attempt.listing):
         recursive.add(call.function)
@@ -100,7 +100,7 @@ def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     message, line = _wrong_answer_message(wrong), _line_of_the_answer(call, attempt.listing)
     if not inner:
         return make_finding("wrong-base-case", message, line)
-    answers = ", ".join(dict.fromkeys(f"`{each}` → `{show_sketch(each.answer)}`" for each in inner[:3]))
+    answers = ", ".join(dict.fromkeys(f"`{child}` → `{show_sketch(child.answer)}`" for child in inner[:3]))
     if "result" in result.faults:
         message += " " + _("The calls that it made gave the right answers: {answers}.").format(answers=answers)
     if call_at_fault:
@@ -152,29 +152,33 @@ def _wrong_subproblem(wrong: WrongCall, inner: list[Activation]) -> Activation |
     """
     case = wrong.result.case
     reference_calls = _reference_calls(wrong.result, direct=True)
-    student_calls = [as_input(each, wrong.call, case.call) for each in inner]
+    student_calls = [as_input(child, wrong.call, case.call) for child in inner]
     if len(reference_calls) != len(student_calls):
         return None
     root = outermost(case.call, wrong.result.expected)
     passes_on = (
-        root and any(each.answer == root.answer for each in self_calls(root)) and inner[-1].answer == wrong.call.answer
+        root
+        and any(child.answer == root.answer for child in self_calls(root))
+        and inner[-1].answer == wrong.call.answer
     )
     unmatched = list(reference_calls)
-    for each, given in zip(inner, student_calls, strict=True):
+    for child, given in zip(inner, student_calls, strict=True):
         alike = [
             other
             for other in unmatched
             if given and (other == given or (not passes_on and _size(other) == _size(given)))
         ]
         if not alike:
-            return each
+            return child
         unmatched.remove(alike[0])
     return None
 
 
 def _size(call: Call) -> object:
     """Lists of the same length count as the same subproblem, since a list may be taken apart from either end."""
-    return [each if isinstance(each, int) else size_of(each) for each in call.args], len(str(call.script))
+    return [argument if isinstance(argument, int) else size_of(argument) for argument in call.args], len(
+        str(call.script)
+    )
 
 
 def with_verdicts(example: Example, wrong: WrongCall) -> Example:

@@ -23,8 +23,9 @@ def as_data(report: Report) -> dict[str, Any]:
         "findings": [_finding(finding, report.listing) for finding in report.findings],
         "remarks": [_finding(remark, report.listing) for remark in report.remarks],
         "cases": [
-            {"name": each.case.name, "passed": each.passed, "hidden": each.case.hidden} | _question(each.case.question)
-            for each in report.results
+            {"name": result.case.name, "passed": result.passed, "hidden": result.case.hidden}
+            | _question(result.case.question)
+            for result in report.results
         ],
         "withheld_cases": report.withheld,
         "criteria": msgspec.to_builtins(report.criteria),

@@ -13,11 +13,15 @@ CASE_CHARACTERS = 2000
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     # The points belong to criteria, so cases carry a status and no score.
     tests: list[dict[str, Any]] = [
-        {"name": each.title, "score": each.score, "max_score": each.max_score}
+        {"name": criterion.title, "score": criterion.score, "max_score": criterion.max_score}
         # A test that is worth 0 would show as passed, whatever it earned.
-        | ({"max_score": 0, "status": "passed" if each.score >= each.max_score else "failed"} if each.bonus else {})
-        | _cause(report, each.name)
-        for each in report.criteria
+        | (
+            {"max_score": 0, "status": "passed" if criterion.score >= criterion.max_score else "failed"}
+            if criterion.bonus
+            else {}
+        )
+        | _cause(report, criterion.name)
+        for criterion in report.criteria
     ]
     tests += [
         {

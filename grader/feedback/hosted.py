@@ -15,8 +15,8 @@ def feedback(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         return visible("".join(f"{finding.title}\n{finding.message}\n" for finding in report.findings))
     # With the change in it, the terminal's text would point to a page, and there is none here.
     hints = tuple(
-        replace(each, fix=each.any_fix and replace(each.any_fix, source=""), partial_fix=None)
-        for each in report.findings
+        replace(finding, fix=finding.any_fix and replace(finding.any_fix, source=""), partial_fix=None)
+        for finding in report.findings
     )
     text = terminal.render(replace(report, findings=hints), kind, assignment)
     return text + visible(_graded(report)) + "\n" + _changes(report)

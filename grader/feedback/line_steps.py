@@ -27,11 +27,15 @@ def line_steps(example: Example, positions: Sequence[int], end: int, room: int) 
     snapshots = until_the_error(example)
     if not snapshots:
         return {}
-    at_wrong_step = (each.number for each in snapshots if each.events > (example.wrong_step or 0))
+    at_wrong_step = (snapshot.number for snapshot in snapshots if snapshot.events > (example.wrong_step or 0))
     anchors = 0, example.wrong_moment or next(at_wrong_step, 0), snapshots[-1].number
     reach = len(snapshots)
     while reach:
-        kept = {each.number for each in snapshots if min(abs(each.number - anchor) for anchor in anchors) < reach}
+        kept = {
+            snapshot.number
+            for snapshot in snapshots
+            if min(abs(snapshot.number - anchor) for anchor in anchors) < reach
+        }
         steps = dict(_steps(example, snapshots, kept, positions, end))
         if size_in_page(steps) <= room:
             return steps

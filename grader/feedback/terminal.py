@@ -36,7 +36,9 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: b
 
 def verdict(report: Report, *, colour: bool) -> str:
     word = _("PASSED") if report.passed else _("NOT YET")
-    criteria = "  ".join(f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria)
+    criteria = "  ".join(
+        f"{criterion.title} {criterion.score:g}/{criterion.max_score:g}" for criterion in report.criteria
+    )
     lines = [(f"{word}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED)]
     cases = cases_passed([result.passed for result in report.results], report.withheld)
     if report.withheld:  # their count ends the sentence, and would run into the first score

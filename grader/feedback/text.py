@@ -56,12 +56,17 @@ class Topic(NamedTuple):
 
 
 def topics(report: Report) -> list[Topic]:
-    titles = {each.name: f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria}
+    titles = {
+        criterion.name: f"{criterion.title} {criterion.score:g}/{criterion.max_score:g}"
+        for criterion in report.criteria
+    }
     found: dict[object, Topic] = {}
     for question in dict.fromkeys(finding.question for finding in report.findings):
         findings = [finding for finding in report.findings if finding.question == question]
         examples = (
-            each for each in (report.example, *report.examples) if each and each.result.case.question == question
+            example
+            for example in (report.example, *report.examples)
+            if example and example.result.case.question == question
         )
         root = findings[0]
         title, reason = titles[question] if question else "", (root.code, root.file, root.line, root.message)

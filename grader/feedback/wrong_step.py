@@ -28,7 +28,7 @@ def first_wrong_step(example: Example) -> WrongStep | None:
         return WrongStep(raised, stop.line, stopped_on(stop.line, example.result))
     if example.wrong_step is None:
         return None
-    past = (each.number for each in snapshots if _events_shown(each, example) > example.wrong_step)
+    past = (snapshot.number for snapshot in snapshots if _events_shown(snapshot, example) > example.wrong_step)
     number = next(past, None)
     return None if number is None else _at(snapshots, number, _wrong_event(example, example.wrong_step))
 

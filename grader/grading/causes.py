@@ -46,7 +46,7 @@ def with_causes(exercise: Exercise, submission: Submission, report: Report) -> R
             attempt = public_part(attempt_of(exercise, question, submission, report.results))
             root, failed = report.cause(question.name), None
             if not fails_only_hidden(report.results_of(question.name)):
-                failed = next((each for each in attempt.results if root and each.case.name == root.case), None)
+                failed = next((result for result in attempt.results if root and result.case.name == root.case), None)
                 if not failed or failed.passed or _reason(failed) in NOT_ABOUT_THE_INPUT:
                     continue
             if root and root.code == "not-implemented" and failed:
@@ -88,7 +88,7 @@ def _cause(
             allows = _any_input
         small = result if _reason(result) in TOO_COSTLY or examples.has_table else search.smallest(result, allows)
         # If the small input is a public case, it is shown under that case's name.
-        public = next((each for each in attempt.results if each.case.call == small.case.call), None)
+        public = next((result for result in attempt.results if result.case.call == small.case.call), None)
         shown = public or search.traced(small)
         # The failure did not repeat, so the code is not deterministic.
         if shown.passed:
@@ -102,7 +102,7 @@ def _cause(
                 cause = _named_cause(cause, shown, wrong, with_shown) if wrong else shared_state(search, shown) or cause
             if wrong and (cause.code != "wrong-answer" or shown.run.recurses):
                 example = with_verdicts(example, wrong)
-    if all(example.result.case is not each.case for each in attempt.results):
+    if all(example.result.case is not result.case for result in attempt.results):
         cause, example = _with_input_shown(cause, example, certain, repeatable=examples.repeatable)
     return for_question(exercise.kind, question, attempt, Diagnosis((cause,), example))
 
@@ -121,7 +121,7 @@ def _public_failure(
     search: InputSearch, groups: Sequence[ExampleCases], failed: CaseResult
 ) -> tuple[CaseResult, ExampleCases, bool] | None:
     """Runs a failed public case again in the search's sandbox. Returns the same as `_new_failure`."""
-    examples = next((each for each in groups if failed.case in each.cases and not each.has_table), None)
+    examples = next((group for group in groups if failed.case in group.cases and not group.has_table), None)
     again = examples and _reason(failed) not in TOO_COSTLY and search.run(failed.case, failed.case.call)
     return (again, examples, True) if examples and again and not again.passed else None
 
@@ -140,7 +140,11 @@ def _new_failure(
                 return result, examples, certain
         if certain and (slow := search.too_slow()):
             # The examples set no upper limit, so the task may not ask for so large an input.
-            return slow, next(each for each in groups if each.cases[0].call.function == slow.case.call.function), False
+            return (
+                slow,
+                next(group for group in groups if group.cases[0].call.function == slow.case.call.function),
+                False,
+            )
     return None
 
 

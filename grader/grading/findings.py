@@ -158,6 +158,8 @@ def default_example(results: Sequence[CaseResult], findings: Sequence[Finding]) 
     if not traced:
         return None
     named = findings[0].case if findings else None
-    result = next((each for each in public if each.case.name == named), min(traced, key=lambda each: each.passed))
+    result = next(
+        (result for result in public if result.case.name == named), min(traced, key=lambda result: result.passed)
+    )
     shows_nothing = result.passed and named not in (None, result.case.name)
     return Example(result, rerun=() if shows_nothing else ("--case", result.case.name))

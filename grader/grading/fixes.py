@@ -25,7 +25,11 @@ SHARE = 0.5
 
 
 def with_fixes(exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission]) -> Report:
-    failed = [it for it in exercise.questions if not all(each.passed for each in report.results_of(it.name))]
+    failed = [
+        question
+        for question in exercise.questions
+        if not all(result.passed for result in report.results_of(question.name))
+    ]
     left, earlier = 1.0, None
     for place, question in enumerate(failed, 1):
         if left <= 0:
@@ -51,13 +55,16 @@ def _with_repair(
     assert root
     assert repair
     fix = as_fix(repair, report.listing, public_only=bool(exercise.withheld or exercise.recording))
-    shown = [it for it in report.findings if it.question == question.name and it.case not in hidden]
+    shown = [finding for finding in report.findings if finding.question == question.name and finding.case not in hidden]
     if not found.function:
         cause = replace(cause_from_fix(root, repair), fix=fix)
         return with_explanation(report, question.name, [root, *cured_with(cause, shown)], Diagnosis((cause,)))
     # The repaired function comes first, and what is still wrong with the others follows it.
-    attempt, names = attempt_of(exercise, question, submission, report.results), {it.case.name for it in found.cured}
-    example = next((it.result.case for it in report.examples if it.result.case.name == root.case), None)
+    attempt, names = (
+        attempt_of(exercise, question, submission, report.results),
+        {result.case.name for result in found.cured},
+    )
+    example = next((example.result.case for example in report.examples if example.result.case.name == root.case), None)
     is_same = example and example.call.form == "function" and example.call.function == found.cured[0].case.call.function
     if root.code == "syntax-error":
         cause = replace(cause_from_fix(root, repair), partial_fix=replace(fix, function=found.function))
@@ -65,10 +72,12 @@ def _with_repair(
     own = Diagnosis((root,))
     if root.case not in names and not is_same:
         own = diagnosis_of(exercise.kind, question, replace(attempt, results=found.cured))
-    others = tuple(replace(it, faults={}) if it.case.name in names else it for it in public_part(attempt).results)
+    others = tuple(
+        replace(result, faults={}) if result.case.name in names else result for result in public_part(attempt).results
+    )
     rest = diagnosis_of(exercise.kind, question, replace(attempt, results=others)).findings
     cause = replace(cause_from_fix(own.findings[0], repair), partial_fix=replace(fix, function=found.function))
-    old = [it for it in shown if it is root or it.code in TABLE or it.case in names]
+    old = [finding for finding in shown if finding is root or finding.code in TABLE or finding.case in names]
     report = with_explanation(report, question.name, old, Diagnosis((cause, *rest), own.example))
     return with_unwritten(exercise, submission, report)
 

@@ -108,7 +108,7 @@ def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> 
 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission]) -> Report:
-    if report.hints == "none" or os.environ.get("GRADE_NO_SEARCH") or all(each.passed for each in report.results):
+    if report.hints == "none" or os.environ.get("GRADE_NO_SEARCH") or all(result.passed for result in report.results):
         return report
     from grader.grading.fixes import with_fixes
 

@@ -17,8 +17,10 @@ def explain_run(exercise: Exercise, submission: Submission, result: CaseResult) 
     example = Example(result)
     with passed_over():
         report = with_hints(exercise, submission, grade_submission(exercise, submission))
-        public = (each for each in report.examples if not each.result.case.hidden)
-        if replayed := next((each for each in public if each.result.case.call == result.case.call), None):
+        public = (candidate for candidate in report.examples if not candidate.result.case.hidden)
+        if replayed := next(
+            (candidate for candidate in public if candidate.result.case.call == result.case.call), None
+        ):
             example = replayed
         elif not _is_cured(exercise, submission, report, result):
             report = replace(report, findings=())

@@ -29,7 +29,7 @@ def redact(report: Report) -> Report:
         return report
     hidden = [result.case.name for result in report.results if result.case.hidden]
     aliases = {name: f"hidden-{number}" for number, name in enumerate(hidden, 1)}
-    examples = tuple(each for each in report.examples if not each.result.case.hidden)
+    examples = tuple(example for example in report.examples if not example.result.case.hidden)
     # All the private findings of a question become one, since even their number would say something.
     findings: dict[object, Finding] = {}
     for position, finding in enumerate(report.findings):
@@ -42,7 +42,9 @@ def redact(report: Report) -> Report:
         example = examples[0] if examples else default_example(report.results, list(findings.values()))
     return Report(
         **{name: getattr(report, name) for name in REPORT_FIELDS},
-        results=tuple(_blank(each, aliases[each.case.name]) if each.case.hidden else each for each in report.results),
+        results=tuple(
+            _blank(result, aliases[result.case.name]) if result.case.hidden else result for result in report.results
+        ),
         findings=tuple(findings.values()),
         remarks=tuple(_finding(remark, report.hints) for remark in report.remarks if remark.case not in aliases),
         example=example,
@@ -57,9 +59,10 @@ def without_commands(report: Report) -> Report:
     return replace(
         report,
         example=report.example and replace(report.example, rerun=()),
-        examples=tuple(replace(each, rerun=()) for each in report.examples),
+        examples=tuple(replace(example, rerun=()) for example in report.examples),
         findings=tuple(
-            replace(each, next_step=advice) if each.next_step == _(TRY_WITH_TRACE) else each for each in report.findings
+            replace(finding, next_step=advice) if finding.next_step == _(TRY_WITH_TRACE) else finding
+            for finding in report.findings
         ),
     )
 

@@ -73,7 +73,9 @@ class RepairSearch:
         solutions = partial(correct_files, exercise, language, classmates)
         self._proposals = Proposals(language, references(exercise, language, report.listing), solutions, self._effort)
         hidden = hidden_names(report.results)
-        shown = [each for each in report.findings if each.question == question.name and each.case not in hidden]
+        shown = [
+            finding for finding in report.findings if finding.question == question.name and finding.case not in hidden
+        ]
         self._blamed = [report.listing.number(finding.file, finding.line) for finding in shown if finding.line][:1]
         self._known = {finding.code for finding in shown}
         self._public = [result for result in report.results if not result.case.hidden]
@@ -107,13 +109,19 @@ class RepairSearch:
             return Conclusion()
         self._graph = graph = CallGraph(listing, {path: self._proposals.functions(texts[path]) for path in texts})
         failed = [result for result in results if not result.passed]
-        searched = {id(it) for it in failed if _reason(it) not in NOT_SEARCHED and not graph.unwritten(it, written)}
+        searched = {
+            id(result)
+            for result in failed
+            if _reason(result) not in NOT_SEARCHED and not graph.unwritten(result, written)
+        }
         if not searched:
             return Conclusion()
         with Variants(self._language, self._submission, assignment) as variants:
             self._runner = CandidateRunner(self._exercise.kind, assignment, variants, self._effort, results)
-            self._results = {self._runner.test(it.case, it.expected, it.run): it for it in results}
-            self._reach = {test: graph.reach(it) for test, it in self._results.items() if id(it) in searched}
+            self._results = {self._runner.test(result.case, result.expected, result.run): result for result in results}
+            self._reach = {
+                test: graph.reach(result) for test, result in self._results.items() if id(result) in searched
+            }
             files = [self._original(path, text) for path, text in texts.items()]
             start = _Progress(files, [test for test, result in self._results.items() if not result.passed])
             is_needed = earlier and any(self._function_of(earlier) in names for names in self._reach.values())
@@ -164,7 +172,11 @@ class RepairSearch:
         """The progress with one more repair, if a new sandbox bears it out. It is known to pass the `wanted` tests."""
         [file] = (file for file in progress.files if file.path == repair.file)
         others = (test for test in progress.failing if test not in wanted)
-        left = [it for it in others if it not in self._reach or not self._runner.passes(file, repair.source, [it])]
+        left = [
+            other
+            for other in others
+            if other not in self._reach or not self._runner.passes(file, repair.source, [other])
+        ]
         passed = [result for test, result in self._results.items() if test not in left]
         self._effort.charge_grading(passed)
         if not self._passes_afresh(repair, passed, self._public):
@@ -173,7 +185,9 @@ class RepairSearch:
 
     def _concluded(self, progress: _Progress, function: str = "") -> Conclusion:
         assert progress.repair
-        cured = tuple(it for test, it in self._results.items() if not it.passed and test not in progress.failing)
+        cured = tuple(
+            result for test, result in self._results.items() if not result.passed and test not in progress.failing
+        )
         edits = tuple(self._graph.with_part(edit, progress.repair.file, cured[0]) for edit in progress.repair.edits)
         return Conclusion(replace(progress.repair, edits=edits), function, cured)
 
@@ -211,7 +225,7 @@ class RepairSearch:
         """
         exercise, question, names = self._exercise, self._question, {result.case.name for result in wanted}
         fixed = self._submission.with_file(repair.file, encoded(repair.source))
-        cases = [(each.case, each.expected) for each in before if each.passed or each.case.name in names]
+        cases = [(result.case, result.expected) for result in before if result.passed or result.case.name in names]
         results, _protections = run_cases(exercise, fixed, cases)
         if not results or not all(result.passed for result in results):
             return not results
@@ -223,8 +237,12 @@ class RepairSearch:
         is_of_functions = all(test.case.call.form == "function" for test in self._results)
         if not is_of_functions and not self._proposals.learner.knows_a_class:
             return False
-        functions = (it for file in files for it in self._proposals.functions(file.source))
-        own = [self._proposals.learner.likeness(it) for it in functions if it.definition.name in (names or {""})]
+        functions = (function for file in files for function in self._proposals.functions(file.source))
+        own = [
+            self._proposals.learner.likeness(function)
+            for function in functions
+            if function.definition.name in (names or {""})
+        ]
         return bool(own) and all(likeness is not None and likeness < UNLIKE for likeness in own)
 
 

@@ -82,7 +82,9 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
         attempted = _is_attempted(public, is_stub) if public.results else not shown.findings
         reported, hidden_rules = _checked_in_public(points, public, attempted, reported)
         hidden_rules = made_private(hidden_rules, attempt)
-        if fails_only_hidden(attempt.results) or (not shown.findings and any(each.score for each in criteria)):
+        if fails_only_hidden(attempt.results) or (
+            not shown.findings and any(criterion.score for criterion in criteria)
+        ):
             hidden_causes = made_private(private.findings, attempt)
 
     said = {finding.code for finding in shown.findings}
@@ -106,7 +108,9 @@ def _diagnoses(
         return shown, Diagnosis()
     if not public.results and not any(result.passed for result in hidden):
         shown = compile_error(kind, question, public)
-    if all(result.passed for result in attempt.results) and all(each.score >= each.max_score for each in own):
+    if all(result.passed for result in attempt.results) and all(
+        criterion.score >= criterion.max_score for criterion in own
+    ):
         return replace(shown, findings=()), Diagnosis()
     if all(result.passed for result in hidden) and shown.findings:
         return shown, Diagnosis()
@@ -146,14 +150,14 @@ def _checked_in_public(
 
 
 def _broken(reported: Sequence[Sequence[Finding]]) -> set[int]:
-    return {place for place, found in enumerate(reported) if not all(isinstance(each, Remark) for each in found)}
+    return {place for place, found in enumerate(reported) if not all(isinstance(note, Remark) for note in found)}
 
 
 def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Sequence[Criterion]) -> Criterion:
     """One criterion for the whole question. Named checks keep their points, and the kind's criteria share the rest."""
-    rest = heading.points - sum(each.max_score for each in named)
-    share = sum(each.score for each in own) / sum(each.max_score for each in own)
-    earned = rest * share + sum(each.score for each in named)
+    rest = heading.points - sum(criterion.max_score for criterion in named)
+    share = sum(criterion.score for criterion in own) / sum(criterion.max_score for criterion in own)
+    earned = rest * share + sum(criterion.score for criterion in named)
     return Criterion(heading.name, heading.shown_title, earned, rounded_down(heading.points), heading.bonus)
 
 

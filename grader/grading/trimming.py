@@ -31,7 +31,7 @@ class RunTrimmer:
         held = [run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before]
         held += [[mark.points for mark in run.drawing.marks] if run.drawing else ()]
         held += [(series.x, series.y) for plot in run.plots for series in plot.series]
-        values = _size(held + [[each.value, each.output] for each in run.outcomes])
+        values = _size(held + [[outcome.value, outcome.output] for outcome in run.outcomes])
         self._kept += values + len(run.trace) * 3 * ITEM_BYTES
         if self._kept <= KEPT_IN_ALL:
             return run

@@ -19,12 +19,14 @@ def with_unwritten(exercise: Exercise, submission: Submission, report: Report) -
     """The report with that finding in place of each one whose case called such a function."""
     failed = {result.case.name: result for result in report.results if not result.passed and not result.case.hidden}
     findings = [
-        _unwritten(exercise, report, failed[it.case], it)
-        if it.case in failed and it.code in TABLE and not it.any_fix
-        else it
-        for it in report.findings
+        _unwritten(exercise, report, failed[finding.case], finding)
+        if finding.case in failed and finding.code in TABLE and not finding.any_fix
+        else finding
+        for finding in report.findings
     ]
-    different = {(it.question, it.code, it.file, it.line, it.message): it for it in findings}
+    different = {
+        (finding.question, finding.code, finding.file, finding.line, finding.message): finding for finding in findings
+    }
     return replace(report, findings=tuple(different.values()))
 
 

@@ -183,7 +183,9 @@ class Publication:
             yield _("Give each late attempt its time, as in: {command}").format(command=command)
         with term.store.reading() as db:
             groups = {
-                one.mark.target for one in marks.all_marks(db, assignment=self._filing.assignment) if one.for_group
+                given.mark.target
+                for given in marks.all_marks(db, assignment=self._filing.assignment)
+                if given.for_group
             }
         for group in sorted(groups - {mark.target for row in self.book.students for mark in row.sum.marks}):
             yield _("Nobody is in the group `{group}` of marks.csv.").format(group=group)

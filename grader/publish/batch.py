@@ -124,7 +124,7 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         warnings = sheets.warnings + publication.warnings
         warnings += offer_of_regrade(term, assignment, job.fingerprint) if term else []
     handed_in = {
-        one.attempt.id: one.attempt for standing in publication.standings.values() for one in standing.attempts
+        graded.attempt.id: graded.attempt for standing in publication.standings.values() for graded in standing.attempts
     }
     with_result = sum(
         bool(attempt.submission) and not attempt.void and attempt.state != FAULTY for attempt in handed_in.values()

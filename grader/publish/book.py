@@ -43,17 +43,19 @@ def write_book(term: Term, out: Path) -> Book:
     names = {end: out.with_name(out.stem + end) for end in (".csv", ".xlsx", "-canvas.csv", ".html")}
     names[out.suffix.lower()] = out
     for file in names.values():
-        if file.resolve() in [each.resolve() for each in term.course.own_files()]:
+        if file.resolve() in [own.resolve() for own in term.course.own_files()]:
             raise UsageError(_("{file} is one of the course's own files. Give --out another name.").format(file=file))
     about_results = list(_check_results(term))
     everyone = term.transcripts()
-    enrolled = [each for each in everyone if each.student not in term.former]
+    enrolled = [transcript for transcript in everyone if transcript.student not in term.former]
     for_canvas, warnings = canvas_csv(enrolled, term.disputed)
     page = b"".join(piece.encode(errors="replace") for piece in term_page(term, everyone, _links(term, out)))
     for file, data in zip(names.values(), (term_csv(enrolled), term_xlsx(enrolled), for_canvas, page), strict=True):
         if kept := _write(term, file, data):
             warnings.append(_("{file} was made or edited by hand. It is kept as {copy}.").format(file=file, copy=kept))
-    if left := [each.student for each in everyone if each.student in term.former and has_records(each)]:
+    if left := [
+        transcript.student for transcript in everyone if transcript.student in term.former and has_records(transcript)
+    ]:
         warning = _("No longer in the roster, and only on the term's page: {students}.")
         warnings.append(warning.format(students=", ".join(left)))
     return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + about_results + warnings)
@@ -93,12 +95,16 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
     """Returns the reasons why a total may not be final."""
     warnings = []
     for id_, homework in term.course.assignments.items():
-        standings = [each.standings[id_] for each in transcripts]
-        statuses = Counter(each.status for each in standings)
-        if statuses["missing"] and not any(each.attempts for each in standings):
+        standings = [transcript.standings[id_] for transcript in transcripts]
+        statuses = Counter(standing.status for standing in standings)
+        if statuses["missing"] and not any(standing.attempts for standing in standings):
             warnings.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
-        extensions = [each for each in term.extensions if each.assignment == id_]
-        if too_early := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
+        extensions = [extension for extension in term.extensions if extension.assignment == id_]
+        if too_early := [
+            extension.student or extension.section
+            for extension in extensions
+            if extension.due and extension.due < homework.due
+        ]:
             warning = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
             warnings.append(warning.format(id=id_, students=", ".join(too_early)))
         if alone := [team.name for team in term.teams.get(id_, {}).values() if len(team.members) == 1]:
@@ -107,12 +113,12 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
         if statuses["unfinished"]:
             warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             warnings.append(warning.format(id=id_, count=statuses["unfinished"]))
-        if untimed := sum(each.untimed for each in standings):
+        if untimed := sum(standing.untimed for standing in standings):
             warnings.append(about_untimed(id_, untimed))
         if outdated := [transcript.student for transcript in transcripts if transcript.standings[id_].outdated]:
             warning = _("These scores in {id} are outdated until it is graded again, and go to no LMS: {students}.")
             warnings.append(warning.format(id=id_, students=clipped(", ".join(outdated), 300)))
-        if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.candidates):
+        if any(graded.attempt.state in (WAITING, FAULTY) for standing in standings for graded in standing.candidates):
             command = command_line("grade", "course", "regrade", str(term.course.file), "-a", id_)
             warnings.append(
                 _("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command)
@@ -184,7 +190,7 @@ def _write(term: Term, file: Path, data: bytes) -> Path | None:
         partial.write_bytes(data)
         if file.is_file() and _checksum(file.read_bytes()) not in (checksums.get(db, key), _checksum(data)):
             copies = (file.with_name(f"{file.stem}.kept-{number}{file.suffix}") for number in count(1))
-            kept = file.rename(next(each for each in copies if not each.exists()))
+            kept = file.rename(next(copy for copy in copies if not copy.exists()))
         checksums.save(db, key, _checksum(data))
     return kept
 

@@ -43,7 +43,9 @@ def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[
             anonymous += 1
         elif student.score is not None:
             score = number(book.scaled(student.score, points))
-            people = [each for each in student.members if each not in apart] if student.members else [_person(student)]
+            people = (
+                [member for member in student.members if member not in apart] if student.members else [_person(student)]
+            )
             rows += [[*identity(person), score] for person in people]
     warnings = [_ignored_message(column)] if ignored(column) else []
     if anonymous:

@@ -111,7 +111,11 @@ def tags(student: Student) -> list[list[str]]:
     if student.to_mark:
         found.append(["mark", "1"])
     if verdict := student.verdict:
-        found += [["question", each.name] for each in verdict.questions if each.cause or each.score < each.max_score]
+        found += [
+            ["question", question.name]
+            for question in verdict.questions
+            if question.cause or question.score < question.max_score
+        ]
         for mistake in verdict.root_causes:
             names = filter(None, (_cause_group(mistake), _fix_group(mistake)))
             found += [["group", name, mistake.question] for name in names]
@@ -140,7 +144,7 @@ def _question_means(students: list[Student]) -> list[tuple[str, float, float]]:
     for student in students:
         for question in student.verdict.questions if student.verdict else ():
             scores[question.name, question.max_score].append(question.score)
-    return [(name, statistics.fmean(each), most) for (name, most), each in scores.items()]
+    return [(name, statistics.fmean(earned), most) for (name, most), earned in scores.items()]
 
 
 def _why_unscored(student: Student) -> str:
@@ -183,7 +187,7 @@ def render_dashboard(
         questions=_question_means(students),
         causes=causes(students),
         fixes=fixes(students),
-        cases=sorted(cases, key=lambda each: each[1]),
+        cases=sorted(cases, key=lambda entry: entry[1]),
         sections=sorted({section for student in students for section in _sections(student)}),
         unprotected=sorted({name for verdict in verdicts for name in verdict.unprotected}),
         first_rows=FIRST_ROWS,

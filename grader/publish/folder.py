@@ -123,7 +123,7 @@ class Folder:
         It is announced at once, since the run may never reach its summary.
         """
         folders = (self.path / REPLACED / f"{time.strftime('%Y-%m-%d')}-{number}" for number in count(1))
-        folder = next(each for each in folders if not each.exists())
+        folder = next(folder for folder in folders if not folder.exists())
         folder.mkdir(parents=True)
         message = _("Files that you made or edited are about to be replaced. A copy of each is in {folder}.")
         print(visible(message.format(folder=folder)), file=sys.stderr)

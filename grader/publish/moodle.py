@@ -84,7 +84,7 @@ def _comment(existing: str, student: Student) -> str:
 def write_feedback_zip(book: Gradebook, worksheet: Worksheet | None, folder: Path, stream: IO[bytes]) -> list[str]:
     """Returns warnings. Moodle finds a file's owner by the number in its name, and the default group has none."""
     misaddressed = worksheet.misaddressed(book) if worksheet else set()
-    students = [each for each in book.students if each.platform == "moodle" and each.handed_in]
+    students = [student for student in book.students if student.platform == "moodle" and student.handed_in]
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for student in students:
             if student.platform_id and student.key not in misaddressed:
@@ -93,4 +93,6 @@ def write_feedback_zip(book: Gradebook, worksheet: Worksheet | None, folder: Pat
                 entry = f"{name}_{student.platform_id}_assignsubmission_file_/feedback.html"
                 archive.write(folder / to_disk(book.page(student)), entry)
     message = _("Moodle cannot take a feedback file for {group} from the zip. Attach {page} to it by hand.")
-    return [message.format(group=each.key, page=book.page(each)) for each in students if not each.platform_id]
+    return [
+        message.format(group=student.key, page=book.page(student)) for student in students if not student.platform_id
+    ]

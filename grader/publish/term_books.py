@@ -17,10 +17,12 @@ def term_csv(transcripts: Sequence[Transcript]) -> bytes:
     """A last column names each student's outdated scores, if there are any."""
     first = transcripts[0]
     rows = [["student", *map(spreadsheet_safe, [*first.standings, *_totals(first)]), "outdated"]]
-    for each in transcripts:
-        cells = [_word(standing) or number(standing.score) for standing in each.standings.values()]
-        cells += [spreadsheet_safe(cell) if isinstance(cell, str) else number(cell) for cell in _totals(each).values()]
-        rows.append([spreadsheet_safe(each.student), *cells, spreadsheet_safe(_outdated(each))])
+    for transcript in transcripts:
+        cells = [_word(standing) or number(standing.score) for standing in transcript.standings.values()]
+        cells += [
+            spreadsheet_safe(cell) if isinstance(cell, str) else number(cell) for cell in _totals(transcript).values()
+        ]
+        rows.append([spreadsheet_safe(transcript.student), *cells, spreadsheet_safe(_outdated(transcript))])
     return csv_bytes(rows if any(row[-1] for row in rows[1:]) else [row[:-1] for row in rows])
 
 
@@ -53,17 +55,24 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
         "grace days left",
         "outdated",
     )
-    grades.append([text(each, bold) for each in headings])
-    for each in transcripts:
-        who = map(text, (each.student, each.person.name, each.person.section))
-        scores = [_word(standing) or standing.score for standing in each.standings.values()]
-        totals = [text(cell) if isinstance(cell, str) else cell for cell in _totals(each).values()]
+    grades.append([text(heading, bold) for heading in headings])
+    for transcript in transcripts:
+        who = map(text, (transcript.student, transcript.person.name, transcript.person.section))
+        scores = [_word(standing) or standing.score for standing in transcript.standings.values()]
+        totals = [text(cell) if isinstance(cell, str) else cell for cell in _totals(transcript).values()]
         grades.append(
-            [*who, *scores, *totals, text(", ".join(sorted(each.dropped))), each.grace_left, text(_outdated(each))]
+            [
+                *who,
+                *scores,
+                *totals,
+                text(", ".join(sorted(transcript.dropped))),
+                transcript.grace_left,
+                text(_outdated(transcript)),
+            ]
         )
     categories = {part.name: part.category for part in transcripts[0].parts if part.name}
     more = ("category", "category's weight") if categories else ()
-    assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight", *more)])
+    assignments.append([text(heading, bold) for heading in ("assignment", "title", "maximum", "weight", *more)])
     for id_, standing in first.items():
         mark_scheme, entry = standing.rules.mark_scheme, standing.rules.homework.entry
         category = [text(entry.category), categories[entry.category].weight] if entry.category else []
@@ -82,7 +91,7 @@ def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()
         title = entry.canvas or mark_scheme.title
         if not (mark_scheme.max_score and standing.rules.homework.is_open(times.now())):
             continue
-        if not any(each.standings[id_].rules.hidden_shown for each in transcripts):
+        if not any(transcript.standings[id_].rules.hidden_shown for transcript in transcripts):
             warnings.append(_("The file for Canvas leaves out {id}, whose hidden results are withheld.").format(id=id_))
             continue
         if any(transcript.standings[id_].outdated for transcript in transcripts):
@@ -96,10 +105,10 @@ def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()
         [*canvas.HEADINGS, *(spreadsheet_safe(title) for title, _points in columns.values())],
         ["Points Possible", "", "", "", "", *(number(points) for _title, points in columns.values())],
     ]
-    for each in transcripts:
-        cells = [_for_canvas(each.standings[id_], points) for id_, (_title, points) in columns.items()]
-        if each.student not in left_out:
-            rows.append([*canvas.identity(each.person), *cells])
+    for transcript in transcripts:
+        cells = [_for_canvas(transcript.standings[id_], points) for id_, (_title, points) in columns.items()]
+        if transcript.student not in left_out:
+            rows.append([*canvas.identity(transcript.person), *cells])
     return csv_bytes(rows), warnings
 
 

@@ -50,9 +50,9 @@ def term_page(
     `link` gives the address of a student's page in an assignment, or with no student that of its dashboard. It is
     empty if there is no such page. `menu` is the site's HTML, where the site serves the page.
     """
-    enrolled = [each for each in transcripts if each.student not in term.former]
-    totals = [each.total for each in enrolled if each.total is not None]
-    sections = sorted({each.person.section for each in enrolled} - {""})
+    enrolled = [transcript for transcript in transcripts if transcript.student not in term.former]
+    totals = [transcript.total for transcript in enrolled if transcript.total is not None]
+    sections = sorted({transcript.person.section for transcript in enrolled} - {""})
     template = environment(HERE / "templates", HERE / "static").get_template("term.html")
     return template.generate(
         top=Markup(menu),
@@ -62,14 +62,20 @@ def term_page(
         zone=term.course.zone,
         grace_days=term.course.settings.grace_days,
         enrolled=enrolled,
-        former=[each for each in transcripts if each.student in term.former and has_records(each)],
+        former=[
+            transcript for transcript in transcripts if transcript.student in term.former and has_records(transcript)
+        ],
         median=statistics.median(totals) if totals else None,
         bins=dashboard.histogram(totals, 100),
         sections=sections,
         columns=[_column(term, id_, enrolled, sections) for id_ in term.course.assignments],
         causes=recurring(enrolled)[:CAUSES],
-        stopped=[(each, missed) for each in enrolled if len(missed := missed_lately(each)) >= STOPPED_AFTER],
-        unfinished=sum(one.status == "unfinished" for each in enrolled for one in each.standings.values()),
+        stopped=[
+            (transcript, missed) for transcript in enrolled if len(missed := missed_lately(transcript)) >= STOPPED_AFTER
+        ],
+        unfinished=sum(
+            standing.status == "unfinished" for transcript in enrolled for standing in transcript.standings.values()
+        ),
         noted=has_notes,
         link=link,
         letters=_letter_counts(term, enrolled),
@@ -92,17 +98,20 @@ def own_total_page(term: Term, transcript: Transcript) -> str:
 
 
 def has_notes(transcript: Transcript) -> bool:
-    return any(each.flags or each.status == "unfinished" for each in transcript.standings.values())
+    return any(standing.flags or standing.status == "unfinished" for standing in transcript.standings.values())
 
 
 def has_records(transcript: Transcript) -> bool:
-    return any(each.attempts or each.sum.marks or each.status == "overridden" for each in transcript.standings.values())
+    return any(
+        standing.attempts or standing.sum.marks or standing.status == "overridden"
+        for standing in transcript.standings.values()
+    )
 
 
 def missed_lately(transcript: Transcript) -> list[str]:
     """Returns the assignments that a student has missed since they last handed in."""
     missed: list[str] = []
-    for id_, standing in sorted(transcript.standings.items(), key=lambda each: each[1].rules.due):
+    for id_, standing in sorted(transcript.standings.items(), key=lambda pair: pair[1].rules.due):
         if standing.attempts or standing.status == "overridden":
             missed = []
         elif standing.status == "missing" and standing.rules.mark_scheme.max_score:  # else no download was filed yet
@@ -116,8 +125,8 @@ def recurring(transcripts: Iterable[Transcript]) -> list[Recurring]:
     titles: dict[str, Counter[str]] = defaultdict(Counter)
     for transcript in transcripts:
         for id_, standing in transcript.standings.items():
-            for each in standing.attempts:
-                for cause in each.verdict.root_causes if each.verdict and not each.attempt.void else ():
+            for graded in standing.attempts:
+                for cause in graded.verdict.root_causes if graded.verdict and not graded.attempt.void else ():
                     where[cause.code][transcript.student].add(id_)
                     titles[cause.code][cause.title] += 1
     found = [
@@ -129,11 +138,11 @@ def recurring(transcripts: Iterable[Transcript]) -> list[Recurring]:
         )
         for code, students in where.items()
     ]
-    return sorted(found, key=lambda each: (-each.repeaters, -each.by_assignment.total(), each.code))
+    return sorted(found, key=lambda mistake: (-mistake.repeaters, -mistake.by_assignment.total(), mistake.code))
 
 
 def _column(term: Term, id_: str, transcripts: Sequence[Transcript], sections: list[str]) -> Column:
-    standings, shares = [each.standings[id_] for each in transcripts], defaultdict(list)
+    standings, shares = [transcript.standings[id_] for transcript in transcripts], defaultdict(list)
     for transcript, standing in zip(transcripts, standings, strict=True):
         if standing.status != "missing" and (share := standing.share) is not None:
             shares[transcript.person.section].append(100 * share)
@@ -141,7 +150,7 @@ def _column(term: Term, id_: str, transcripts: Sequence[Transcript], sections: l
         id_,
         standings[0].rules.mark_scheme.title,
         times.shown(term.course.assignments[id_].due, term.course.zone),
-        _mean([share for each in shares.values() for share in each]),
+        _mean([share for student_shares in shares.values() for share in student_shares]),
         {section: _mean(shares[section]) for section in sections},
         Counter(map(_how_handed_in, standings)),
     )

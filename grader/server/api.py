@@ -160,8 +160,8 @@ def _receipt(own: OwnAttempt) -> dict[str, Any]:
 
 def _short_reports(assignment: str, verdict: Verdict) -> dict[str, bytes]:
     """Returns short reports for an attempt that came in a download or shares the result of equal work."""
-    findings = [{"code": each.code, "message": each.message, "line": each.line} for each in verdict.shown]
+    findings = [{"code": finding.code, "message": finding.message, "line": finding.line} for finding in verdict.shown]
     data = {"format": FORMAT, "assignment": assignment, "passed": not verdict.required}
     data |= {"score": verdict.score, "max_score": verdict.max_score, "findings": findings, "remarks": [], "cases": []}
-    lines = [f"{verdict.score:g}/{verdict.max_score:g}", *(each.message for each in verdict.shown), ""]
+    lines = [f"{verdict.score:g}/{verdict.max_score:g}", *(finding.message for finding in verdict.shown), ""]
     return {"json": json.dumps(data).encode(), "text": "\n".join(lines).encode()}

@@ -61,9 +61,9 @@ class Checks:
                 ) and check.request.own_input is None:
                     old.is_outdated = True
             self._kept[check.id] = check
-            for old in [each for each in self._kept.values() if each.student == check.student][:-PER_STUDENT]:
+            for old in [other for other in self._kept.values() if other.student == check.student][:-PER_STUDENT]:
                 del self._kept[old.id]
-            excess = sum(each.size for each in self._kept.values()) - KEPT_BYTES
+            excess = sum(other.size for other in self._kept.values()) - KEPT_BYTES
             # Large work goes first, so that one student's notebook does not end the checks of a class.
             for old in sorted(self._kept.values(), key=lambda kept: kept.size < LARGE_BYTES) if excess > 0 else ():
                 if excess > 0 and old is not check:

@@ -36,7 +36,9 @@ def marks_of(db: Connection, student: str, standing: Standing) -> list[StoredMar
 
 def points_for(item: str, given: Sequence[StoredMark]) -> list[StoredMark]:
     """Returns the marks that make up an item's value. Only a sheet, or an earlier release, gives more than one."""
-    return [one for one in given if one.mark.item.casefold() == item.casefold() and one.mark.points is not None]
+    return [
+        stored for stored in given if stored.mark.item.casefold() == item.casefold() and stored.mark.points is not None
+    ]
 
 
 def versions(given: Sequence[StoredMark]) -> str:

@@ -82,7 +82,11 @@ def next_unmarked(assignment: str) -> ResponseReturnValue:
     """Goes to the next student in the roster's order who is left to mark, and whom nobody else has open."""
     served, everyone, after = served_assignment(assignment), own_students(), request.args.get("after")
     start = next((at + 1 for at, one in enumerate(everyone) if one.student == after), 0)
-    left = [one.student for one in everyone[start:] + everyone[:start] if left_to_mark(one.standings[served.id])]
+    left = [
+        transcript.student
+        for transcript in everyone[start:] + everyone[:start]
+        if left_to_mark(transcript.standings[served.id])
+    ]
     taken = presence.others(assignment)
     if free := next((student for student in left if student not in taken and student != after), None):
         presence.arrive(assignment, free)
@@ -128,13 +132,15 @@ def _members(everyone: list[Transcript], assignment: str, group: str) -> set[str
     def is_in(standing: Standing) -> bool:
         return group in groups_in(standing) or any(mark.target == group for mark in standing.sum.marks)
 
-    return {one.student for one in everyone if is_in(one.standings[assignment])}
+    return {transcript.student for transcript in everyone if is_in(transcript.standings[assignment])}
 
 
 def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> bytes:
     presence.arrive(served.id, student)
     everyone = own_students()
-    transcript = next((one for one in everyone if one.student == student), None) or site().term.transcript(student)
+    transcript = next((other for other in everyone if other.student == student), None) or site().term.transcript(
+        student
+    )
     standing, row = transcript.standings[served.id], student_row(transcript, served.id)
     with site().store.reading() as db:
         views, work = results.feedback(db, row.attempt), attempts.submission_of(db, row.attempt)
@@ -160,7 +166,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
         versions=versions,
         groups={group: _members(everyone, served.id, group) for group in groups},
         earlier=_earlier_comments(all_marks),
-        left=sum(left_to_mark(one.standings[served.id]) for one in everyone),
+        left=sum(left_to_mark(transcript.standings[served.id]) for transcript in everyone),
         others=presence.others(served.id).get(student, []),
         written=written_answers(documents, lambda path: url_for("attempts.document", id_=row.attempt, name=path)),
         other_files=_other_files(served, work, feedback, standing.sum.marks) if work else {},
@@ -173,7 +179,11 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
 
 def _earlier_comments(given: list[StoredMark]) -> list[tuple[str, float | None, str]]:
     """Returns the commonest comments with their items and points, but none on a student whom the marker may not see."""
-    usable = [one.mark for one in given if not one.out_of and (one.for_group or visitor().sees(one.mark.target))]
+    usable = [
+        stored.mark
+        for stored in given
+        if not stored.out_of and (stored.for_group or visitor().sees(stored.mark.target))
+    ]
     used = Counter((mark.item, mark.points, mark.comment) for mark in usable if mark.comment)
     return [parts for parts, _count in used.most_common(REUSABLE)]
 

@@ -53,10 +53,10 @@ def overview() -> ResponseReturnValue:
     return render(
         "overview.html",
         revision=revision,
-        standings={id_: [each.standings[id_] for each in enrolled] for id_ in term.course.assignments},
+        standings={id_: [transcript.standings[id_] for transcript in enrolled] for id_ in term.course.assignments},
         titles={id_: _title(served_assignment(id_)) for id_ in term.course.assignments},
         left_to_mark=Counter(
-            id_ for one in enrolled for id_, standing in one.standings.items() if left_to_mark(standing)
+            id_ for transcript in enrolled for id_, standing in transcript.standings.items() if left_to_mark(standing)
         ),
         asked=Counter(assignment for (assignment, _student), said in own_threads().items() if not said[-1].from_staff),
         backlog=backlog,
@@ -116,8 +116,8 @@ def settings(assignment: str) -> str:
         served=served,
         title=_title(served),
         homework=term.course.assignments[assignment],
-        granted=[each for each in granted if each.assignment == assignment],
-        in_file=[each for each in term.extensions if each.assignment == assignment],
+        granted=[extension for extension in granted if extension.assignment == assignment],
+        in_file=[extension for extension in term.extensions if extension.assignment == assignment],
         released=assignment in released,
         backlog=backlog,
         moved=moved,

@@ -104,10 +104,10 @@ def _plain_path(name: str) -> str:
 
 def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, bytes]:
     """The list of languages is easily overlooked, so a language that finds no function at all gives way."""
-    language, *others = sorted(served.exercise.languages, key=lambda each: each.name != chosen)
+    language, *others = sorted(served.exercise.languages, key=lambda offered: offered.name != chosen)
     wanted, text = _graded_names(served) | {"main"}, code[:SOURCE_BYTES]
     if not language.functions(text):
-        language = next((each for each in others if wanted & each.functions(text)), language)
+        language = next((other for other in others if wanted & other.functions(text)), language)
     return served.exercise.stub_name(language), code.replace("\r\n", "\n").encode(errors="replace")
 
 
@@ -136,4 +136,4 @@ def answers(served: ServedAssignment, files: Mapping[str, bytes]) -> bool:
 
 
 def _graded_names(served: ServedAssignment) -> set[str]:
-    return {each for case in served.exercise.cases for each in (*case.call.function, *case.call.needs)}
+    return {name for case in served.exercise.cases for name in (*case.call.function, *case.call.needs)}

@@ -103,8 +103,11 @@ class Misfit(Exception):
 
 
 def find_global(unit: Unit, name: str) -> Variable | None:
-    likely = sorted(unit.globals, key=lambda each: (each.name != name, not each.value))
-    return next((each for each in likely if each.name.replace("_", "").lower() == name.replace("_", "").lower()), None)
+    likely = sorted(unit.globals, key=lambda variable: (variable.name != name, not variable.value))
+    return next(
+        (variable for variable in likely if variable.name.replace("_", "").lower() == name.replace("_", "").lower()),
+        None,
+    )
 
 
 class Fitting:
@@ -232,7 +235,7 @@ class Fitting:
             after[key] = shape.value(rows if shape.rank == 2 else rows[0] if shape.rank else rows[0][0])
         trace = run.trace
         if result == Shape("bool") and trace:  # C90 has no truth values of its own
-            own = {each.end for each in run.activations if each.enter.function == self._function.name}
+            own = {activation.end for activation in run.activations if activation.enter.function == self._function.name}
             trace = tuple(
                 replace(event, value=bool(event.value))
                 if isinstance(event, Leave) and at in own and isinstance(event.value, int)

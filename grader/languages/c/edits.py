@@ -236,7 +236,9 @@ def chain(scope: Scope, node: Node) -> Changes:
 @RULES.on(*LOOPS)
 def end_mark(scope: Scope, node: Node) -> Changes:
     """A loop fills a string, and nothing ends it."""
-    filled = (each for each in node.find("index") if each.is_stored and scope.shape(each["owner"]) == "text")
-    places = {(each["owner"].name, index) for each in filled for index in each["index"].names()[:1]}
+    filled = (
+        element for element in node.find("index") if element.is_stored and scope.shape(element["owner"]) == "text"
+    )
+    places = {(element["owner"].name, index) for element in filled for index in element["index"].names()[:1]}
     for array, index in sorted(places) if node.parent.kind == "block" else ():
         yield from scope.file.insert(node.parent, node.position + 1, f"{array}[{index}] = '\\0';", "insert", 1.5)

@@ -15,7 +15,10 @@ def fitted(plan: Plan, call: Call) -> Job | Stop:
     project = plan.project
     near = project.included_by(plan.units[0])
     found = (
-        (each, name) for name in names.spellings(*call.function) for each in near if name in parse(each.text).functions
+        (source, name)
+        for name in names.spellings(*call.function)
+        for source in near
+        if name in parse(source.text).functions
     )
     home, name = next(found, (None, ""))
     if not home:

@@ -34,8 +34,8 @@ def instrumented(unit: Unit, offset: int, macros: Collection[str], valued: Colle
 
 def declaring_globals(unit: Unit) -> str:
     """Code for the end of a file, which shows its variables to the runtime."""
-    sure = (each for each in unit.globals if each.node.parent and each.node.parent.parent == unit.root)
-    shown = {each.name: each for each in sure if each.storage != "extern" and _has_size(each)}
+    sure = (variable for variable in unit.globals if variable.node.parent and variable.node.parent.parent == unit.root)
+    shown = {variable.name: variable for variable in sure if variable.storage != "extern" and _has_size(variable)}
     return "".join(f"{_declaring(-1, variable, is_unset=False)};" for variable in shown.values())
 
 
@@ -155,8 +155,8 @@ class _Body:
             self._expression(part)
 
     def _declaration(self, node: Node) -> None:
-        variables = [each for each in declared(node) if not each.parameters]
-        if any(each.value and not each.storage for each in variables):
+        variables = [variable for variable in declared(node) if not variable.parameters]
+        if any(variable.value and not variable.storage for variable in variables):
             self._mark(node)
         elif variables:  # it may be too large for the stack
             self._edits.before(node, f"grade_on({self._number(node)}); ")
@@ -167,7 +167,7 @@ class _Body:
         for variable in variables:
             if variable.value and not variable.storage:
                 self._expression(variable.value)
-            for size in filter(None, (each.child_by_field_name("size") for each in variable.sizes)):
+            for size in filter(None, (brackets.child_by_field_name("size") for brackets in variable.sizes)):
                 self._expression(size)
             later = (node.text or b"")[variable.node.end_byte - node.start_byte :].decode(errors="replace")
             is_unset = not (variable.value or variable.storage or re.search(rf"\b{re.escape(variable.name)}\b", later))
@@ -186,7 +186,7 @@ class _Body:
         edits.before(node, f"grade_begin({loop}, {line}); ")
         codes = []
         if start and start.type == "declaration":
-            codes = self._declare(start, [each for each in declared(start) if not each.parameters])
+            codes = self._declare(start, [variable for variable in declared(start) if not variable.parameters])
             codes = [code.removesuffix("1)") + "0)" if code.endswith("1)") else code for code in codes]  # on each turn
         elif start:
             self._expression(start)
@@ -276,7 +276,9 @@ class _Body:
         if text(callee) in self._macros:
             return
         targets = arguments[FIRST_TARGET.get(text(callee), len(arguments)) :]
-        first = [f"GRADE_TARGET({one_line(each)}, {line})" for each in targets if each.type != "pointer_expression"]
+        first = [
+            f"GRADE_TARGET({one_line(target)}, {line})" for target in targets if target.type != "pointer_expression"
+        ]
         if first or line != self._line:
             self._edits.wrap(node, f"({', '.join([f'grade_on({line})', *first])}, ", ")")
         self._expression(callee, 0)

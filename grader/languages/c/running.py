@@ -107,7 +107,7 @@ def _checked(stop: Stop | None, project: Project) -> Stop | None:
         raise ValueError("the runtime never says this")
     if not stop or stop.reason not in ("loop", "steps") or not stop.line:
         return stop
-    source = max((each for each in project.sources if each.offset < stop.line), key=lambda each: each.offset)
+    source = max((source for source in project.sources if source.offset < stop.line), key=lambda source: source.offset)
     named = names.words("".join(source.text.split("\n")[stop.line - source.offset - 1 :][:1]))
     return replace(stop, variables={name: value for name, value in stop.variables.items() if name in named})
 

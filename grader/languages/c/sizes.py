@@ -30,7 +30,10 @@ class Sizes:
             if (array := find_global(unit, name)) and array.sizes and isinstance(value, list | tuple | str):
                 self._resize(array, _sides(value), call)
         grids = [arg for arg in call.args if isinstance(arg, list | tuple) and len(_sides(arg)) == 2]
-        rows = (each.row or (each.sizes[1:] or [None])[0] for each in (function.parameters if function else ()))
+        rows = (
+            parameter.row or (parameter.sizes[1:] or [None])[0]
+            for parameter in (function.parameters if function else ())
+        )
         for row, grid in zip(filter(None, rows), grids, strict=False):
             self._fit(size_of(row), _sides(grid)[1], is_side=False)
 
@@ -63,10 +66,14 @@ class Sizes:
             for name, node in self._constants.items():
                 if re.fullmatch(pattern, name) and self._value(name) == filled:
                     self._new.setdefault(node, side)
-            for each in (each for each in self._unit.globals if each.value and not each.is_const and not each.levels):
-                is_own = re.fullmatch(pattern, each.name) and each.name.lower() not in told
-                if is_own and self._value(one_line(each.value)) == filled:
-                    self.followers[each.name] = side
+            for variable in (
+                variable
+                for variable in self._unit.globals
+                if variable.value and not variable.is_const and not variable.levels
+            ):
+                is_own = re.fullmatch(pattern, variable.name) and variable.name.lower() not in told
+                if is_own and self._value(one_line(variable.value)) == filled:
+                    self.followers[variable.name] = side
 
     def _fit(self, size: str, side: int, *, is_side: bool) -> None:
         room = self._value(size)
@@ -98,7 +105,11 @@ def _constants(unit: Unit) -> Iterator[tuple[str, Node]]:
     for node in named:
         if (value := node.child_by_field_name("value")) and node.type != "preproc_function_def":
             yield text(field(node, "name")), value
-    yield from ((each.name, each.value) for each in unit.globals if each.is_const and each.value and not each.levels)
+    yield from (
+        (variable.name, variable.value)
+        for variable in unit.globals
+        if variable.is_const and variable.value and not variable.levels
+    )
 
 
 def _sides(value: Any) -> list[int]:

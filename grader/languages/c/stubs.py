@@ -75,7 +75,9 @@ def skeleton(reference: str, wanted: Collection[str]) -> str:
     """The reference's includes, types and constants, and the wanted functions without their bodies."""
     unit, spelt = parse(reference), set(names.spellings(*wanted))
     functions = [function for function in unit.definitions if function.name in spelt]
-    heads = [unit.source[each.node.start_byte : each.body.start_byte].decode().strip() for each in functions]
+    heads = [
+        unit.source[function.node.start_byte : function.body.start_byte].decode().strip() for function in functions
+    ]
     if not functions and not unit.definitions and not unit.globals:  # a header, which is there to be seen
         return (
             names.without_comments(reference)
@@ -87,11 +89,11 @@ def skeleton(reference: str, wanted: Collection[str]) -> str:
     for node in reversed(unit.top_level):
         code = names.without_comments(text(node)).strip()
         is_type = node.type in ("type_definition", "struct_specifier", "enum_specifier", "preproc_def")
-        own = [each for each in unit.globals if each.node.parent == node]
+        own = [variable for variable in unit.globals if variable.node.parent == node]
         if node.type == "preproc_include" or (is_type and names.words(code) & needed - {"int", "char", "define"}):
             kept.insert(0, code + ";" * node.type.endswith("specifier"))
             needed |= names.words(code) if node.type != "preproc_include" else set()
-        elif own and all(each.name in spelt and not each.value for each in own):
+        elif own and all(variable.name in spelt and not variable.value for variable in own):
             kept.insert(0, code)
             needed |= names.words(code)
     opening = "\n".join(dict.fromkeys(["#include <assert.h>", *kept]))

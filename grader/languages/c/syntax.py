@@ -125,7 +125,7 @@ class Unit:
             for head in (head for head in declared(node) if head.parameters):
                 old_style = [child for child in node.children if child.type == "declaration"]
                 listed = old_style or children(head.parameters)
-                found.append(Function(head, tuple(each for part in listed for each in declared(part)), node))
+                found.append(Function(head, tuple(variable for part in listed for variable in declared(part)), node))
         return found
 
     @cached_property

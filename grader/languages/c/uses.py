@@ -32,7 +32,7 @@ def valued_calls(unit: Unit) -> set[str]:
 def top_level_names(unit: Unit, *, with_types: bool) -> set[str]:
     found = {*unit.functions, *(variable.name for variable in unit.globals if variable.storage != "extern")}
     for top in (node for node in unit.top_level if with_types and node.type != "function_definition"):
-        found |= {each.name for each in declared(top)} if top.type == "type_definition" else set()
+        found |= {variable.name for variable in declared(top)} if top.type == "type_definition" else set()
         for node in walk(top):
             if node.type == "enumerator" or (node.type in NAMED_TYPES and node.child_by_field_name("body")):
                 found.add(text(node.child_by_field_name("name")))
@@ -45,7 +45,7 @@ def _mentions(units: Collection[Unit]) -> dict[str, set[str]]:
     for unit in units:
         parts = [(function.name, function.body) for function in unit.definitions]
         parts += [(name, field(macro, "value")) for name, macro in unit.macros.items()]
-        for name, node in [*parts, *((each.name, each.value) for each in unit.globals if each.value)]:
+        for name, node in [*parts, *((variable.name, variable.value) for variable in unit.globals if variable.value)]:
             found.setdefault(name, set()).update(names.words(text(node)))
     return found
 
@@ -62,7 +62,7 @@ def main_sets_up(unit: Unit, function: str, call: Call) -> bool:
     if "main" not in unit.functions or function == "main":
         return False
     told = {name.lower() for name in call.globals}
-    own = {each.name for each in unit.globals if not each.is_const and each.name.lower() not in told}
+    own = {variable.name for variable in unit.globals if not variable.is_const and variable.name.lower() not in told}
     mentions = _mentions([unit]) if own else {}
     return bool(own & _reached(mentions, [function]) & _reached(mentions, ["main"], avoiding=function))
 
@@ -84,8 +84,10 @@ def reachable_uses(listing: Listing, functions: Collection[str]) -> Iterator[Use
     live = _reached(_mentions(units.values()), names.spellings(*functions) or ["main"])
     for path, unit in units.items():
         offset = listing.offsets[path]
-        for function in (each for each in unit.definitions if each.name in live or unit.root.has_error):
-            local = {each.name for node in walk(function.node) for each in declared(node) if not each.parameters}
+        for function in (function for function in unit.definitions if function.name in live or unit.root.has_error):
+            local = {
+                variable.name for node in walk(function.node) for variable in declared(node) if not variable.parameters
+            }
             for node in walk(function.body):
                 yield from _uses_at(node, offset + line_of(node), own | local)
         for macro in (macro for name, macro in unit.macros.items() if name in live):
@@ -114,9 +116,10 @@ def _uses_at(node: Node, line: int, own: set[str]) -> Iterator[Use]:
         yield _use_of("for" if node.type == "for_statement" else "while", line)
     elif node.type == "goto_statement":
         yield Use("call", "goto", line)
-        labels = (each for each in walk(_function_of(node)) if each.type == "labeled_statement")
+        labels = (inner for inner in walk(_function_of(node)) if inner.type == "labeled_statement")
         if any(
-            text(children(each)[0]) == text(children(node)[0]) and each.start_byte < node.start_byte for each in labels
+            text(children(label)[0]) == text(children(node)[0]) and label.start_byte < node.start_byte
+            for label in labels
         ):
             yield Use("loop", "while", line)
     elif node.type in ("assignment_expression", "update_expression", "init_declarator"):

@@ -57,7 +57,9 @@ def _order_matters(scope: Scope, one: Node, other: Node) -> bool:
 
 def _ends(holder: Node, node: Node) -> bool:
     """Whether the node is the holder's last statement, at any depth."""
-    return all(each is each.parent.children[-1] for each in node.around() if holder.holds(each) and each is not holder)
+    return all(
+        outer is outer.parent.children[-1] for outer in node.around() if holder.holds(outer) and outer is not holder
+    )
 
 
 def _move(scope: Scope, nodes: list[Node], neighbour: Node, cost: float, *, after: bool) -> Changes:

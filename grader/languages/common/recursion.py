@@ -96,5 +96,5 @@ class Recursion:
         if statement.kind == "return" or self._answers_at_once(statement.parent):
             return "base-case"
         passed = {name for call in self.calls for argument in call.all("argument") for name in argument.names()}
-        stores = (each for each in statement.walk(without=("block",)) if each.is_stored or each.kind == "variable")
-        return "subproblem" if passed.intersection(each.name for each in stores) else ""
+        stores = (inner for inner in statement.walk(without=("block",)) if inner.is_stored or inner.kind == "variable")
+        return "subproblem" if passed.intersection(store.name for store in stores) else ""

@@ -53,15 +53,15 @@ class Scope:
     @cached_property
     def declared(self) -> list[Variable]:
         found, size = [], len(self.file.source)
-        for each in self.outer.declared if self.outer else ():
+        for variable in self.outer.declared if self.outer else ():
             # Of a script's globals, only constants and those that the function uses are meant for it.
             if (
                 self.dialect.typed
                 or (self.outer and self.outer.name)
-                or each.name.isupper()
-                or each.name in self._inferred
+                or variable.name.isupper()
+                or variable.name in self._inferred
             ):
-                found.append(each._replace(start=each.start * self.dialect.typed, is_local=False))
+                found.append(variable._replace(start=variable.start * self.dialect.typed, is_local=False))
         for node in self.find("variable") if self.dialect.typed else self.bound.values():
             holder = node.inside("block", "for", "each", "class") if self.dialect.typed else None
             start = (
@@ -69,11 +69,13 @@ class Scope:
             )
             kind = node.type or self._inferred.get(node.name, "")
             found.append(Variable(node.name, kind, start, holder.end if holder else size, bool(self.name)))
-        return [each for each in found if each.name not in OWN_OBJECT]
+        return [variable for variable in found if variable.name not in OWN_OBJECT]
 
     def variables(self, at: Node) -> dict[str, Variable]:
         if at.start not in self._visible:
-            self._visible[at.start] = {each.name: each for each in self.declared if each.start <= at.start < each.end}
+            self._visible[at.start] = {
+                variable.name: variable for variable in self.declared if variable.start <= at.start < variable.end
+            }
         return self._visible[at.start]
 
     @cached_property
@@ -87,7 +89,7 @@ class Scope:
         """The variables at a node, and the fields of them that the function uses, each with its type."""
         visible = self.variables(at)
         fields = {code: node for code, node in self._members.items() if node["owner"].name in (*visible, *OWN_OBJECT)}
-        return {name: each.type for name, each in visible.items()} | {
+        return {name: variable.type for name, variable in visible.items()} | {
             code: self.type_of(n) for code, n in fields.items()
         }
 

@@ -76,7 +76,9 @@ class Callees:
     def _of_name(self, value: Node, depth: int) -> set[str]:
         name = text(field(value, "field"))
         variables = list(_in_scope(value, name)) if value.type == "identifier" else []
-        variables = variables or [node for each in self._fields for node in children(each) if name_of(node) == name]
+        variables = variables or [
+            node for field_node in self._fields for node in children(field_node) if name_of(node) == name
+        ]
         if not variables:
             return {name if name[:1].isupper() and not name.isupper() else UNKNOWN}
         found = set()

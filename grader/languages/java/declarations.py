@@ -10,10 +10,10 @@ def declared_names(source: str) -> set[str]:
     """The names that a case can use: classes, static members, and the methods of a class without instance fields."""
     unit = Unit(source)
     names = {name_of(node) for node in unit.find(*TYPES)}
-    names |= {each.name for each in fields([unit]) if "static" in modifiers(each.declaration)}
+    names |= {member.name for member in fields([unit]) if "static" in modifiers(member.declaration)}
     for method in unit.find("method_declaration"):
         holder = method.parent or method
-        data = [each for each in children(holder) if each.type in FIELDS and "static" not in modifiers(each)]
+        data = [member for member in children(holder) if member.type in FIELDS and "static" not in modifiers(member)]
         is_plain = (holder.parent or holder).type in ("class_declaration", "program") and not data
         if "static" in modifiers(method) or (is_plain and method.child_by_field_name("body")):
             names |= {name_of(method), snake_case(name_of(method))}

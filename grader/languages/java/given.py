@@ -31,7 +31,7 @@ def arrangements(project: Project) -> list[Project]:
 
 def without_copies(source: str, given: Iterable[str]) -> str:
     """The source less the methods and constructors that are the same in a given file. Added methods may still run."""
-    originals = {_tokens(node) for each in given for node in Unit(each).find(*MEMBERS)}
+    originals = {_tokens(node) for given_source in given for node in Unit(given_source).find(*MEMBERS)}
     unit = Unit(source)
     edits, end = JavaEdits(unit.source), 0
     for node in unit.find(*MEMBERS):
@@ -84,7 +84,7 @@ def _with_additions(source: str, students: list[Unit]) -> str:
             known.update(added)
             if added:
                 imports = [one_line(node) for node in student.find("import_declaration")]
-                edits.replace(start, start, " ".join(each for each in imports if re.search(r" java\.", each)))
+                edits.replace(start, start, " ".join(line for line in imports if re.search(r" java\.", line)))
                 edits.before(body.children[-1], "\n".join(added.values()))
     return edits.apply()
 

@@ -96,10 +96,10 @@ class _Instrumenter:
 
     def __init__(self, unit: Unit, edits: JavaEdits, how: Rewriting) -> None:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
-        self._given = {each.declarator: (name, each) for name, each in how.given.items()}
-        self._given_names = {each.name: name for name, each in how.given.items()}
+        self._given = {member.declarator: (name, member) for name, member in how.given.items()}
+        self._given_names = {member.name: name for name, member in how.given.items()}
         self._set_up = () if how.cautious else how.set_up
-        self._finals = {each.name for each in fields([unit]) if "final" in modifiers(each.declaration)}
+        self._finals = {member.name for member in fields([unit]) if "final" in modifiers(member.declaration)}
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits, self._spared = edits, how.spared

@@ -48,10 +48,10 @@ def _owner(node: Node | None) -> str:
 
 def given_fields(units: Sequence[Unit], names: Collection[str]) -> dict[str, Field]:
     """The field for each name. Of several, a static one is preferred, in the class that declares most of the names."""
-    found = [(name, each) for each in fields(units) for name in names if each.name in spellings(name)]
-    absent = set(names) - {name for name, _each in found}
-    found += [(name, each) for each in fields(units) for name in absent if _is_other_case(each.name, name, names)]
-    declared = Counter(each.owner for _name, each in found)
+    found = [(name, member) for member in fields(units) for name in names if member.name in spellings(name)]
+    absent = set(names) - {name for name, _member in found}
+    found += [(name, member) for member in fields(units) for name in absent if _is_other_case(member.name, name, names)]
+    declared = Counter(member.owner for _name, member in found)
     found.sort(key=lambda pair: ("static" not in modifiers(pair[1].declaration), -declared[pair[1].owner]))
     return dict(reversed(found))
 
@@ -78,17 +78,17 @@ class Reachability:
                 self._mentions.setdefault(name_of(node), set()).update(names_in(field(node, "body")))
         for node in (node for unit in units for node in unit.find(*TYPES) if name_of(node) in function):
             # When a class is graded, a case may call any of its members.
-            members = {name_of(each) for each in walk(node) if each.type in MEMBERS}
+            members = {name_of(inner) for inner in walk(node) if inner.type in MEMBERS}
             self._mentions.setdefault(name_of(node), set()).update(members - {"main"})
         recursive = {name for name, names in self._mentions.items() if name in names}
         declared = fields(units)
-        for each in declared:
-            self._mentions.setdefault(each.name, set()).update(names_in(each.declarator))
+        for member in declared:
+            self._mentions.setdefault(member.name, set()).update(names_in(member.declarator))
         self.graded = self.starting_from(function)
         self.off_limits = {*function, *(self.graded & recursive)}
         """The methods that do the graded work, and so must not run during loading."""
         self.driver = self.starting_from(["main"], self.off_limits)
-        self.shared = {each.name for each in declared if not each.constant} & self.graded & self.driver
+        self.shared = {member.name for member in declared if not member.constant} & self.graded & self.driver
         """The fields that `main` may set up for the graded methods, as in `Arrays.fill(memo, -1)`."""
 
     def starting_from(self, names: Iterable[str], avoiding: Collection[str] = ()) -> set[str]:

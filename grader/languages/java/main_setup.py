@@ -17,12 +17,12 @@ from grader.languages.java.syntax import HOOKS, MEMBERS, JavaEdits, Unit, declar
 
 def fit_to_case(edits: JavaEdits, unit: Unit, reach: Reachability, given: Collection[str]) -> None:
     """Adds the edits that do this. `given` names the fields that take the case's globals."""
-    own_fields = [each.declarator for each in fields([unit]) if each.name not in given]
+    own_fields = [member.declarator for member in fields([unit]) if member.name not in given]
     grown: set[Node] = set()
     for member in unit.find(*MEMBERS):
         if name_of(member) not in reach.driver:
             continue
-        variables = {name_of(each): each for each in [*own_fields, *_locals(member)]}
+        variables = {name_of(declarator): declarator for declarator in [*own_fields, *_locals(member)]}
         passed = _passed_variables(member, reach.functions)
         for name, position in passed.items():
             if name in variables:
@@ -30,14 +30,14 @@ def fit_to_case(edits: JavaEdits, unit: Unit, reach: Reachability, given: Collec
         for size in _sizes(member, reach.shared - set(given)):
             if not names_in(size) & {*passed, *given}:
                 limits = [variables[name] for name in names_in(size) if name in variables]
-                grown |= {size, *(field(each, "value") for each in limits if _is_int_with_value(each))}
+                grown |= {size, *(field(limit, "value") for limit in limits if _is_int_with_value(limit))}
     for size in sorted(grown, key=lambda node: node.start_byte):
         edits.wrap(size, f" {HOOKS}.size(", ")")
 
 
 def _locals(member: Node) -> list[Node]:
     declarations = [node for node in walk(member) if node.type == "local_variable_declaration"]
-    declarators = [each for node in declarations for each in node.children_by_field_name("declarator")]
+    declarators = [declarator for node in declarations for declarator in node.children_by_field_name("declarator")]
     return [*children(member.child_by_field_name("parameters")), *declarators]
 
 
@@ -50,7 +50,9 @@ def _passed_variables(member: Node, functions: Collection[str]) -> dict[str, int
     counters = {text(children(node)[0]) for node in walk(member) if node.type == "update_expression"}
     counters |= {text(field(node, "left")) for node in _assignments(member) if text(field(node, "operator")) != "="}
     return {
-        text(each): n for n, each in enumerate(arguments) if each.type == "identifier" and text(each) not in counters
+        text(argument): n
+        for n, argument in enumerate(arguments)
+        if argument.type == "identifier" and text(argument) not in counters
     }
 
 
@@ -82,5 +84,5 @@ def _sizes(member: Node, tables: Collection[str]) -> Iterator[Node]:
     """The size expressions with which a member creates one of these arrays."""
     for node in _assignments(member):
         if text(field(field(node, "left"), "field")) in tables:
-            lengths = [each for each in children(field(node, "right")) if each.type == "dimensions_expr"]
-            yield from (children(each)[-1] for each in lengths)
+            lengths = [part for part in children(field(node, "right")) if part.type == "dimensions_expr"]
+            yield from (children(length)[-1] for length in lengths)

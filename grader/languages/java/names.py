@@ -43,7 +43,7 @@ def python_errors(error: str, inherited: Iterable[str]) -> list[str]:
     """The Python exceptions that a Java one may stand for. A student's `EmptyException` stands for `EmptyError`."""
     return [
         re.sub("Exception$", "Error", error),
-        *(each for name in (error, *inherited) for each in ERRORS.get(name, ())),
+        *(java_name for name in (error, *inherited) for java_name in ERRORS.get(name, ())),
     ]
 
 
@@ -56,7 +56,7 @@ def snake_case(name: str) -> str:
 
 
 def spellings(*names: str) -> list[str]:
-    return list(dict.fromkeys(each for name in names for each in (camel_case(name), name)))
+    return list(dict.fromkeys(spelling for name in names for spelling in (camel_case(name), name)))
 
 
 def members_meant(words: Collection[str]) -> set[str]:
@@ -78,7 +78,7 @@ def _written(kind: DataType, scalars: dict[str, str]) -> str:
     if kind.name == "array":
         return _written(kind.arguments[0], SCALARS) + "[]"
     name = FUNCTIONS[len(kind.arguments)] if kind.name == "function" else (scalars | GENERICS).get(kind.name, kind.name)
-    return f"{name}<{', '.join(_written(each, BOXED) for each in kind.arguments)}>" if kind.arguments else name
+    return f"{name}<{', '.join(_written(argument, BOXED) for argument in kind.arguments)}>" if kind.arguments else name
 
 
 def literal(value: int | str) -> str:

@@ -97,7 +97,7 @@ class Java(Language):
 
     def functions(self, source: str) -> set[str]:
         names = re.findall(r"[\w\]>]\s+(\w+)\s*\([^(){};]*\)\s*(?:\{|throws\b)", source)
-        return {each for name in names for each in (name, snake_case(name))} - {"if", "for", "while", "switch"}
+        return {spelling for name in names for spelling in (name, snake_case(name))} - {"if", "for", "while", "switch"}
 
     def public_functions(self, source: str) -> set[str]:
         from grader.languages.java.declarations import public_methods

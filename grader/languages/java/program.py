@@ -92,13 +92,13 @@ class InstrumentedProgram:
         reach = Reachability(units, function)
         # If a class is graded, `main` is not run: its objects could be left counted in the class's static fields.
         grades_class = any(name_of(node) in function for unit in units for node in unit.find(*TYPES))
-        prepare = bool(reach.shared - {each.name for each in given.values()}) and not grades_class
+        prepare = bool(reach.shared - {member.name for member in given.values()}) and not grades_class
         loads = prepare or any(unit.find("static_initializer", "constructor_declaration") for unit in units)
         members = {name_of(node) for unit in units for node in unit.find(*MEMBERS)}
         set_up = members - reach.off_limits if function and loads else set()
         details |= {
             "function": function,
-            "fields": {name: (each.owner, each.name) for name, each in given.items()},
+            "fields": {name: (member.owner, member.name) for name, member in given.items()},
             "off_limits": sorted(reach.off_limits),
             "prepare": prepare,
             "polls": any(name_of(node) in POLLS for unit in units for node in unit.find("method_invocation")),

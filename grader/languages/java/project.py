@@ -84,7 +84,7 @@ class Project(NamedTuple):
             {path: language.text(data) for path, data in files.items() if path.endswith(".java")}
             for files in (assignment.helper_files(), suite)
         )
-        theirs = _numbered([*given.items(), *(each for each in tests.items() if each[0] not in given)], listing.end)
+        theirs = _numbered([*given.items(), *(test for test in tests.items() if test[0] not in given)], listing.end)
         return cls(
             own_sources(listing),
             tuple(source for source in theirs if source.path in given),
@@ -112,7 +112,9 @@ class Project(NamedTuple):
         if len(own) < len(self.own) and any(re.search(LOADS_ANY_CLASS, source.text) for source in (*own, *users)):
             rest = sorted(self.own, key=lambda source: _oddness(source, self.own[0]))
             theirs = {name for source in users for name in source.full_names}
-            own = reachable(self.own, [*own, *(each for each in rest if not each.full_names & theirs)], users, wanted)
+            own = reachable(
+                self.own, [*own, *(source for source in rest if not source.full_names & theirs)], users, wanted
+            )
         return self._replace(own=own)
 
 

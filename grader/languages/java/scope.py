@@ -27,7 +27,9 @@ def after(node: Node, scope: Scope) -> Scope:
     """The scope after a node has run."""
     if node.type == "local_variable_declaration" and len(scope) < LOCALS:
         declarators = node.children_by_field_name("declarator")
-        return scope | {name_of(each): bool(each.child_by_field_name("value")) for each in declarators}
+        return scope | {
+            name_of(declarator): bool(declarator.child_by_field_name("value")) for declarator in declarators
+        }
     if all(scope.values()):
         return scope
     inner = children(node)[0] if node.type == "expression_statement" and children(node) else node

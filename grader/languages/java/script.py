@@ -134,10 +134,10 @@ def _structure(node: ast.expr) -> Tree | None:
         case ast.Call(ast.Name("isinstance"), [_, kind]) if getattr(kind, "id", "list") in BUILTINS:
             # Java has no counterpart for a test against one of Python's own types, or against several types.
             return None
-        case ast.Call(function, arguments, keywords) if all(each.arg for each in keywords):
+        case ast.Call(function, arguments, keywords) if all(keyword.arg for keyword in keywords):
             return ["call", _value(function), list(map(_value, arguments)), {k.arg: _value(k.value) for k in keywords}]
         case ast.Lambda(ast.arguments([], parameters, None, [], [], None, []), body):
-            return ["lambda", ["list", [["name", each.arg] for each in parameters]], _value(body)]
+            return ["lambda", ["list", [["name", parameter.arg] for parameter in parameters]], _value(body)]
         case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
             return ["collect", reduce(_loop, reversed(loops), ["yield", _value(item)])]
     return None

@@ -81,7 +81,7 @@ class JavaSession(Session):
         sizes = self._program_for(call).sizes(call)
         run = self._run(replace(call, globals=call.globals | sizes) if sizes else call, budget, traced)
         after = {name: value for name, value in run.globals.items() if name not in sizes}
-        outcomes = tuple(replace(each, stop=self._completed(each.stop, call)) for each in run.outcomes)
+        outcomes = tuple(replace(outcome, stop=self._completed(outcome.stop, call)) for outcome in run.outcomes)
         return replace(run, stop=self._completed(run.stop, call), globals=after, outcomes=outcomes, foreign_idiom=True)
 
     def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
@@ -102,7 +102,7 @@ class JavaSession(Session):
         if call.script:
             return script.request(call) | {"given_classes": self._supplied.classes}
         types = call.signature.parameters.values() if call.signature else ()
-        return {"parameters": [java_type(each).partition("<")[0] for each in types]}
+        return {"parameters": [java_type(type_name).partition("<")[0] for type_name in types]}
 
     def _completed(self, stop: Stop | None, call: Call) -> Stop | None:
         if stop and stop.error == "NoSuchElementException" and call.form == "program":
@@ -114,5 +114,5 @@ class JavaSession(Session):
 
 
 def _largest_size(call: Call) -> int:
-    sizes = [len(each) if isinstance(each, str | list | tuple) else each for each in call.args]
+    sizes = [len(argument) if isinstance(argument, str | list | tuple) else argument for argument in call.args]
     return max((size for size in sizes if isinstance(size, int) and size < LARGEST_TABLE), default=0)

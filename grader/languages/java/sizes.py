@@ -21,7 +21,7 @@ def size_names(units: Sequence[Unit], grid: Field) -> dict[str, int]:
     nodes = [node for unit in units for node in unit.nodes]
     sides = [_sides(value) for value in _values(nodes, grid.name)]
     uses, found = _Uses(nodes), {}
-    for name in (each.name for each in fields(units) if declared_type(each.declarator) == "int"):
+    for name in (member.name for member in fields(units) if declared_type(member.declarator) == "int"):
         own = {name, *map(text, _values(nodes, name))}
         axes = [axis for pair in sides for axis, side in enumerate(pair) if side in own and uses.bounds(name, axis)]
         if axes and name not in uses.cell_values:
@@ -45,7 +45,7 @@ def _sides(value: Node) -> list[str]:
         letters = text(field(first, "object"))  # as in "#..#".toCharArray()
         width = len(letters) - 2 if letters.startswith('"') else len(children(field(first, "value")))
         return [str(len(children(rows))), str(width)]
-    return [_name(children(each)[-1]) for each in children(value) if each.type == "dimensions_expr"][:2]
+    return [_name(children(part)[-1]) for part in children(value) if part.type == "dimensions_expr"][:2]
 
 
 class _Uses(IndexFlow):
@@ -67,7 +67,7 @@ class _Uses(IndexFlow):
             self._relate(field(node, "left"), field(node, "right"), self.comparisons)
         elif node.type in ("method_invocation", "object_creation_expression"):
             called, passed = name_of(node) or text(field(node, "type")), children(field(node, "arguments"))
-            for member in (each for each in self._members if name_of(each) == called):
+            for member in (member for member in self._members if name_of(member) == called):
                 self.flows += [(_terms(value), {to}) for value, to in zip(passed, parameters(member), strict=False)]
 
     def _relate(self, one: Node, other: Node, links: list[Link]) -> None:
@@ -81,7 +81,7 @@ def _is_cell(node: Node) -> bool:
     """Whether it is a cell of a grid, as `a[x][y]` is. With a constant index, as in `steps[d][0]`, it is not."""
     row = field(node, "array")
     is_double = node.type == row.type == "array_access"
-    return is_double and not any(text(field(each, "index")).isdecimal() for each in (node, row))
+    return is_double and not any(text(field(access, "index")).isdecimal() for access in (node, row))
 
 
 def _name(node: Node) -> str:

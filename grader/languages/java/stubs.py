@@ -15,7 +15,7 @@ PACKAGES = {"java.util": r"\b(List|Set|Map|Iterator)<", "java.util.function": r"
 
 def stub(assignment_id: str, calls: Sequence[Call]) -> str:
     """The starting file, or "" if a function or a class has no types."""
-    types = {name: each for call in calls for name, each in signatures(call).items()}
+    types = {name: signature for call in calls for name, signature in signatures(call).items()}
     needed = list(dict.fromkeys(name for call in calls for name in call.needs or call.function[:1]))
     classes = [name for name in needed if _is_class(name, types)]
     if any(name not in types and name not in classes for name in needed):
@@ -40,7 +40,7 @@ def signatures(call: Call) -> dict[str, Signature]:
 def header(name: str, types: Mapping[str, Signature]) -> str:
     """The declaration of a function, of a constructor such as `Stack`, or of a method such as `Stack.push`."""
     signature, (owner, _dot, method) = types[name], name.rpartition(".")
-    listed = ", ".join(f"{java_type(kind)} {camel_case(each)}" for each, kind in signature.parameters.items())
+    listed = ", ".join(f"{java_type(kind)} {camel_case(parameter)}" for parameter, kind in signature.parameters.items())
     if _is_class(name, types):
         return f"{name}({listed})"
     start = "" if owner else f"static {_variables([signature])} ".replace("  ", " ")
@@ -49,19 +49,19 @@ def header(name: str, types: Mapping[str, Signature]) -> str:
 
 def _is_class(name: str, types: Mapping[str, Signature]) -> bool:
     has_constructor = name in types and "." not in name and name[0].isupper() and types[name].returns == "void"
-    return has_constructor or any(each.startswith(f"{name}.") for each in types)
+    return has_constructor or any(type_name.startswith(f"{name}.") for type_name in types)
 
 
 def _variables(members: Iterable[Signature]) -> str:
     """The type variables that the members use, such as `<T>`."""
-    kinds = [DataType.parse(kind) for each in members for kind in (*each.parameters.values(), each.returns)]
+    kinds = [DataType.parse(kind) for member in members for kind in (*member.parameters.values(), member.returns)]
     letters = dict.fromkeys(name for kind in kinds for name in kind.names() if len(name) == 1)
     return f"<{', '.join(letters)}>" if letters else ""
 
 
 def _class(name: str, types: Mapping[str, Signature], others: list[str]) -> str:
     """One class. The class that has the file's name also gets `others`, which are the functions and `main`."""
-    own = {key: each for key, each in types.items() if key.partition(".")[0] == name}
+    own = {key: signature for key, signature in types.items() if key.partition(".")[0] == name}
     iterator = java_type(own.get(f"{name}.iterator", Signature()).returns)
     iterable = " implements " + iterator.replace("Iterator", "Iterable", 1) if iterator.startswith("Iterator<") else ""
     members = [*(_method(header(key, types)) for key in sorted(own, key=lambda key: key != name)), *others]
@@ -114,7 +114,9 @@ def _example(calls: Sequence[Call]) -> str:
     """A call of the first function whose arguments can be made up."""
     example = next((call for call in calls if call.has_grid), None)
     for call in (example, *calls) if example else calls:
-        if call.signature and all(_is_simple(DataType.parse(each)) for each in call.signature.parameters.values()):
+        if call.signature and all(
+            _is_simple(DataType.parse(type_name)) for type_name in call.signature.parameters.values()
+        ):
             arguments = []
             for position, kind in enumerate(map(java_type, call.signature.parameters.values())):
                 value = _literal(call.args[position], kind, " " * 8) if call is example else _made_up(kind, 1)

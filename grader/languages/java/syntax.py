@@ -128,9 +128,9 @@ def parameters(node: Node) -> list[str]:
     """The names of the parameters of a method, a constructor or a lambda."""
     listed = field(node, "parameters")
     names = [
-        text(each) if each.type == "identifier" else name_of(each) or name_of(children(each)[-1])
-        for each in ([listed] if listed.type == "identifier" else children(listed))
-        if each.type in ("identifier", "formal_parameter", "spread_parameter")
+        text(parameter) if parameter.type == "identifier" else name_of(parameter) or name_of(children(parameter)[-1])
+        for parameter in ([listed] if listed.type == "identifier" else children(listed))
+        if parameter.type in ("identifier", "formal_parameter", "spread_parameter")
     ]
     return [name for name in names if name not in ("", "_")]
 

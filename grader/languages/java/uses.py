@@ -53,16 +53,18 @@ def _live(units: Sequence[Unit], functions: list[str]) -> set[Node]:
     members = [node for unit in units for node in unit.find(*MEMBERS)]
     blocks = [field(node, "body") for node in members if name_of(node) in reach.driver]
     blocks += [children(node)[-1] for unit in units for node in unit.find("static_initializer")]
-    used_fields = [each for each in fields(units) if each.name in reach.graded]
-    names = {each.name for each in used_fields}
-    filling = [each for block in blocks for each in children(block) if _fills(each, names, reach.off_limits)]
-    needed = reach.graded | reach.starting_from(name for each in filling for name in names_in(each))
+    used_fields = [member for member in fields(units) if member.name in reach.graded]
+    names = {member.name for member in used_fields}
+    filling = [
+        statement for block in blocks for statement in children(block) if _fills(statement, names, reach.off_limits)
+    ]
+    needed = reach.graded | reach.starting_from(name for filler in filling for name in names_in(filler))
     # A class that is used may be called through an interface, by a name that the source never writes.
     classes = [node for unit in units for node in unit.find(*TYPES) if name_of(node) in needed]
     return {
         *filling,
         *(node for node in members if name_of(node) in needed),
-        *(each.declarator for each in used_fields),
+        *(member.declarator for member in used_fields),
         *(node for node in classes if node.child_by_field_name("interfaces")),
     }
 

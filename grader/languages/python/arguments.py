@@ -38,22 +38,28 @@ def parameter_names(source: str, names: Collection[str]) -> list[str]:
     """The parameters of the last function with one of these names."""
     for node in reversed(parse(source).body):
         if isinstance(node, ast.FunctionDef) and node.name in names:
-            return [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+            return [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
     return []
 
 
 def required_parameters(function: ast.FunctionDef) -> list[ast.arg]:
     """The parameters without a default. A student's function need not have the others."""
     every = [*function.args.posonlyargs, *function.args.args]
-    return [each for each in every[: len(every) - len(function.args.defaults)] if each.arg not in ("self", "cls")]
+    return [
+        parameter
+        for parameter in every[: len(every) - len(function.args.defaults)]
+        if parameter.arg not in ("self", "cls")
+    ]
 
 
 def guess_arguments(function: ast.FunctionDef, separator: str, seed: int) -> Iterator[str]:
     """Lists of arguments, of one type after another and the likeliest first. Another `seed` gives other values."""
     keywords = [
-        each for each, default in zip(function.args.kwonlyargs, function.args.kw_defaults, strict=True) if not default
+        parameter
+        for parameter, default in zip(function.args.kwonlyargs, function.args.kw_defaults, strict=True)
+        if not default
     ]
-    labels = ["" for _each in required_parameters(function)] + [f"{each.arg}=" for each in keywords]
+    labels = ["" for _parameter in required_parameters(function)] + [f"{parameter.arg}=" for parameter in keywords]
     choices = [_likely_types(parameter) for parameter in (*required_parameters(function), *keywords)]
     if choices and re.search(r"isinstance\(\w+, \(?list|type\(\w+\) (is|==) list", ast.unparse(function)):
         choices[0].sort(key=lambda name: name != "nested")

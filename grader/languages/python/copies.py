@@ -13,7 +13,7 @@ def without_copies(source: str, given: Iterable[str]) -> str:
     lines = re.split(r"\r\n?|\n", source)
     for node in parse(source).body:
         if isinstance(node, ast.ClassDef | ast.FunctionDef) and _identity(node) in originals:
-            first = min(each.lineno for each in (node, *node.decorator_list))
+            first = min(part.lineno for part in (node, *node.decorator_list))
             for number in range(first, (node.end_lineno or first) + 1):
                 lines[number - 1] = ""
     return "\n".join(lines)

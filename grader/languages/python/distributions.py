@@ -43,7 +43,7 @@ def _providers(name: str) -> list[str]:
     with suppress(metadata.PackageNotFoundError):
         if name in _modules(_entries(metadata.distribution(name))):
             return [name]
-    return [each.name for each in metadata.distributions() if name in _modules(_entries(each))]
+    return [distribution.name for distribution in metadata.distributions() if name in _modules(_entries(distribution))]
 
 
 def _entries(distribution: metadata.Distribution) -> set[str]:

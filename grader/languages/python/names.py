@@ -67,13 +67,15 @@ class Names:
             if not bindings:
                 return [node.id, *(f"{module}.{node.id}" for module in self.starred[:BREADTH])]
             return [
-                name for each in bindings for name in ([each] if isinstance(each, str) else self.meanings(each, depth))
+                name
+                for binding in bindings
+                for name in ([binding] if isinstance(binding, str) else self.meanings(binding, depth))
             ]
         if isinstance(node, ast.Call) and set(self.meanings(node.func, depth)) & set(IMPORTERS):
             return [name] if node.args and (name := text_of(node.args[0])) else []
         if found := member(node):
             owner, name = found
-            return [name if each in BUILTINS else f"{each}.{name}" for each in self.meanings(owner, depth)]
+            return [name if meaning in BUILTINS else f"{meaning}.{name}" for meaning in self.meanings(owner, depth)]
         return []
 
     def _bindings(self, node: ast.Name) -> list[str | ast.AST]:
@@ -81,9 +83,9 @@ class Names:
         bindings = home.bound[node.id][:BREADTH] if home else []
         if home is self._scopes[node] and not isinstance(home.node, FUNCTIONS):
             # Outside a function, the name in `sorted = sorted`, or above `def sorted`, still means the built-in.
-            bindings = [each for each in bindings if each is not node and not _is_defined_after(each, node)]
+            bindings = [binding for binding in bindings if binding is not node and not _is_defined_after(binding, node)]
         # A definition replaces what the name meant before it.
-        return bindings[max((n for n, each in enumerate(bindings) if isinstance(each, DEFINITIONS)), default=0) :]
+        return bindings[max((n for n, binding in enumerate(bindings) if isinstance(binding, DEFINITIONS)), default=0) :]
 
     def _bind(self, node: ast.AST, scope: NameScope) -> None:
         def bind(name: str, what: str | ast.AST) -> None:

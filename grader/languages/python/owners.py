@@ -85,7 +85,9 @@ class Owners:
         for node in self._nodes:
             if isinstance(node, ast.ClassDef):
                 yield node.name
-                yield from (name for each in node.body if isinstance(each, Function) for name in _parameters(each)[:1])
+                yield from (
+                    name for member in node.body if isinstance(member, Function) for name in _parameters(member)[:1]
+                )
             elif isinstance(node, FUNCTIONS):
                 name = getattr(node, "name", "__lambda__")
                 is_hidden = name in passed or (name.startswith("__") and name != "__init__")

@@ -17,7 +17,9 @@ def allowed_packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
 
             # Some distributions install a package called `tests`. The instructor's own must not be taken for it.
             folders = modules_behind(name)
-            found |= {each: at for each, at in located(sorted(folders)).items() if Path(at).parent == folders[each]}
+            found |= {
+                package: at for package, at in located(sorted(folders)).items() if Path(at).parent == folders[package]
+            }
             found |= place
         elif name not in sys.stdlib_module_names and name.encode() in sources:
             raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))

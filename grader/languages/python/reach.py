@@ -25,8 +25,8 @@ class ParsedModule:
             match node:
                 case ast.Call(ast.Name("eval" | "exec" | "compile"), [code, *_]) if text_of(code):
                     inner = parse(text_of(code).strip())
-                    for each in ast.walk(inner):
-                        ast.copy_location(each, node)
+                    for part in ast.walk(inner):
+                        ast.copy_location(part, node)
                     self.names.adopt(inner, node)
                     yield from self.walk(inner)
 
@@ -37,7 +37,7 @@ class ParsedModule:
         """
         bound = self.names.top.bound
         for name, bindings in list(bound.items()):
-            if all(isinstance(each, ast.Call) and _called(each) & set(graded) for each in bindings):
+            if all(isinstance(binding, ast.Call) and _called(binding) & set(graded) for binding in bindings):
                 del bound[name]
 
     def mentions(self, statement: ast.AST, modules: Collection[str]) -> set[str]:
@@ -58,16 +58,16 @@ class ParsedModule:
         """The global names that a statement binds or may change."""
         if isinstance(statement, DEFINITIONS):
             inside = statement.body if isinstance(statement, ast.ClassDef) else []
-            methods = {each.name for each in inside if isinstance(each, DEFINITIONS)}
+            methods = {definition.name for definition in inside if isinstance(definition, DEFINITIONS)}
             return {statement.name} | (methods & set(graded))
         run = [statement]
-        for each in run:
-            called = (self._functions[name] for name in _called(each) & self._functions.keys())
+        for caller in run:
+            called = (self._functions[name] for name in _called(caller) & self._functions.keys())
             run += [function for function in called if function not in run and function.name not in graded]
         defines = any(isinstance(node, (*DEFINITIONS, ast.Lambda)) for node in ast.walk(statement))
         # Loading abandons a statement at such a call.
         abandoned_at = {"input"} if Language.TOP_LEVEL in graded else {*graded, "input"}
-        if graded and not defines and any(_called(each) & abandoned_at for each in run):
+        if graded and not defines and any(_called(statement) & abandoned_at for statement in run):
             return set()
         found = {node.name for node in ast.walk(statement) if isinstance(node, DEFINITIONS)}
         for node in (node for root in run for node in ast.walk(root)):
@@ -83,7 +83,10 @@ class ParsedModule:
             parts = (part for part in ast.walk(function) if not isinstance(part, ast.Name))
             changed = {name.id for part in parts for name in _changed(part)}
             parameters = (parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args))
-            passed = [*zip(parameters, node.args, strict=False), *((each.arg, each.value) for each in node.keywords)]
+            passed = [
+                *zip(parameters, node.args, strict=False),
+                *((keyword.arg, keyword.value) for keyword in node.keywords),
+            ]
             yield from (value for name, value in passed if name in changed and isinstance(value, ast.Name))
 
     def replaced(self, graded: Collection[str]) -> set[ast.stmt]:
@@ -116,7 +119,7 @@ def live_statements(
     providers: dict[str, list[tuple[ParsedModule, ast.stmt]]] = defaultdict(list)
     for module in modules:
         replaced = module.replaced(graded) if graded else set()
-        for statement in (each for each in module.statements if each not in replaced):
+        for statement in (statement for statement in module.statements if statement not in replaced):
             runs = not graded and (not isinstance(statement, ast.FunctionDef) or statement.decorator_list)
             for name in [ANY_NAME] if runs else module.provides(statement, graded):
                 providers[name].append((module, statement))

@@ -39,7 +39,8 @@ def read_solution(
     if module.given_classes:
         given[f"{assignment_id.replace('-', '_')}_given.py"] = module.given_source().encode()
     notes = [
-        f"`{each.name}` is given to students, since the examples build its objects." for each in module.given_classes
+        f"`{definition.name}` is given to students, since the examples build its objects."
+        for definition in module.given_classes
     ]
     notes += [f"`{name}` is a helper with no doctest, so it gets no cases of its own." for name in module.helpers]
     notes += [
@@ -99,11 +100,11 @@ class _Module:
     def definition(self, node: Node) -> Definition:
         name, description, doctests = node.name, ast.get_docstring(node) or "", self._doctests(node)
         if isinstance(node, ast.FunctionDef):
-            heading = f"{name}({', '.join(each.arg for each in required_parameters(node))})"
+            heading = f"{name}({', '.join(parameter.arg for parameter in required_parameters(node))})"
             guesses = partial(self._calls, name, node)
             return Definition(name, heading, guesses, description, doctests, self._driver_calls(node))
-        methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
-        public = [each for each in methods.values() if not each.name.startswith("_") or each.name in OPERATORS]
+        methods = {member.name: member for member in node.body if isinstance(member, ast.FunctionDef)}
+        public = [method for method in methods.values() if not method.name.startswith("_") or method.name in OPERATORS]
         guesses = partial(self._calls, name, methods.get("__init__"))
         uses = [partial(self._uses, method) for method in public]
         return Definition(name, f"the class {name}", guesses, description, doctests, is_class=True, methods=uses)
@@ -115,7 +116,7 @@ class _Module:
     def _uses(self, method: ast.FunctionDef, seed: int) -> Iterable[str]:
         if method.name in OPERATORS:
             return [f"{OPERATORS[method.name]}(it)"]
-        if any(ast.unparse(each).endswith(("property", ".setter")) for each in method.decorator_list):
+        if any(ast.unparse(decorator).endswith(("property", ".setter")) for decorator in method.decorator_list):
             return [f"it.{method.name}"]
         return self._calls(f"it.{method.name}", method, seed)
 

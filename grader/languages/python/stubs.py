@@ -55,20 +55,20 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     }
     constants = {name: node for node in body if (name := _constant_name(node))}
     supplied = {file.removesuffix(".py"): _defined(text) for file, text in given.items() if file.endswith(".py")}
-    wanted = [name for name in names if not any(name in each for each in supplied.values())]
+    wanted = [name for name in names if not any(name in imported for imported in supplied.values())]
     definitions = {node.name: node for node in body if isinstance(node, Definition)}
     assigned = _assigned(body) - set(definitions)
-    known = {*dir(builtins), *imports, *constants, *(name for each in supplied.values() for name in each)}
+    known = {*dir(builtins), *imports, *constants, *(name for imported in supplied.values() for name in imported)}
     known |= set(names) - assigned
     emptied = [_emptied(node, known, names) for name, node in definitions.items() if name in wanted]
-    used = _names(emptied) - {name for each in supplied.values() for name in each}
+    used = _names(emptied) - {name for imported in supplied.values() for name in imported}
     # After `from this_file import *`, a test reaches these modules through the file's own imports.
     used |= {name for name in names if imports.get(name) == f"import {name}" and name not in sys.stdlib_module_names}
     # A test may also take a name from this file, or patch it here. From the standard library, it may be the answer.
     tools = _names(parse(reference).body) - set(definitions)
     used |= {name for name in wanted if _is_passed_on(imports.get(name, ""), name in tools) and name not in definitions}
     top = [text for name, text in imports.items() if name in used]
-    top += [f"from {module} import {', '.join(each)}" for module, each in supplied.items() if each]
+    top += [f"from {module} import {', '.join(imported)}" for module, imported in supplied.items() if imported]
     top += [ast.unparse(node) for name, node in constants.items() if name in used and name not in wanted]
     top += [f"{name} = None" for name in wanted if name in assigned]
     shown = [f"{file}:\n\n{text.strip()}" for file, text in given.items() if file.endswith(".py")]
@@ -120,7 +120,9 @@ def _emptied(node: Definition, known: Collection[str], names: Collection[str]) -
         return _names([part]) <= set(known) and _is_plain(part)
 
     node.decorator_list = [
-        each for each in node.decorator_list if ast.unparse(each).partition("(")[0].endswith(KEPT_DECORATORS)
+        decorator
+        for decorator in node.decorator_list
+        if ast.unparse(decorator).partition("(")[0].endswith(KEPT_DECORATORS)
     ]
     if isinstance(node, ast.ClassDef):
         fields = [part for part in node.body if isinstance(part, ast.AnnAssign) and node.decorator_list]
@@ -141,8 +143,10 @@ def _emptied(node: Definition, known: Collection[str], names: Collection[str]) -
         return node
     for parameter in (part for part in ast.walk(node.args) if isinstance(part, ast.arg)):
         parameter.annotation = None
-    node.args.defaults = [each if usable(each) else ast.Constant(None) for each in node.args.defaults]
-    node.args.kw_defaults = [each if not each or usable(each) else ast.Constant(None) for each in node.args.kw_defaults]
+    node.args.defaults = [default if usable(default) else ast.Constant(None) for default in node.args.defaults]
+    node.args.kw_defaults = [
+        default if not default or usable(default) else ast.Constant(None) for default in node.args.kw_defaults
+    ]
     node.returns, node.body = None, ast.parse(NOT_WRITTEN).body
     return node
 

@@ -30,7 +30,7 @@ def reachable_uses(files: tuple[tuple[str, str], ...], functions: frozenset[str]
     found = [use for use in _imported_answers(main, functions) if use.name.split(".")[0] not in helpers]
     mentioned = {*functions, *(name for module in modules.values() for name in _mentioned(module, live, helpers))}
     for path, module in modules.items():
-        starred = {name for each in module.names.starred if each in others for name in others[each].names.top.bound}
+        starred = {name for path in module.names.starred if path in others for name in others[path].names.top.bound}
         for statement in module.statements:
             uses: Iterable[Use] = _uses(module, statement, owners, mentioned) if statement in live else ()
             if statement not in live and statement in module.tree.body:

@@ -47,9 +47,9 @@ def keys() -> ResponseReturnValue:
 def login() -> ResponseReturnValue:
     given = {name: request.values[name] for name in LOGIN_FIELDS if request.values.get(name)}
     found = [
-        each
-        for each in _platforms().values()
-        if each.issuer == given.get("iss") and each.client_id == given.get("client_id", each.client_id)
+        platform
+        for platform in _platforms().values()
+        if platform.issuer == given.get("iss") and platform.client_id == given.get("client_id", platform.client_id)
     ]
     if len(found) != 1:
         abort(400, _("This LMS is not registered with this course. Tell your instructor."))
@@ -140,7 +140,7 @@ def _platforms() -> dict[str, Platform]:
     """Returns the registered platforms, and lets any of them show this response in a frame, even a refusal."""
     with site().store.reading() as db:
         platforms = registered(db)
-    g.framed_by = " ".join(sorted({each for platform in platforms.values() for each in platform.origins}))
+    g.framed_by = " ".join(sorted({origin for platform in platforms.values() for origin in platform.origins}))
     return platforms
 
 

@@ -87,7 +87,7 @@ def fetch_members(tool: Tool, *, now: bool = False) -> bool:
     with tool.site.store.reading() as db:
         platforms = registered(db)
         contexts = db.execute(select(lti_contexts).filter_by(connected=True)).all()
-    due = [each for each in contexts if each.members_url and (now or _stale(each))]
+    due = [context for context in contexts if context.members_url and (now or _stale(context))]
     for context in due:
         platform, this = platforms[context.platform], lti_contexts.update().filter_by(id=context.id)
         try:
@@ -151,5 +151,5 @@ def _members(tool: Tool, platform: Platform, url: str) -> list[Member]:
             answer = service.get_nrps_data(url)
             members += msgspec.convert(answer["body"]["members"], list[Member])
             if not (url := answer["next_page_url"]):
-                return [each for each in members if each.status in (None, "Active")]
+                return [member for member in members if member.status in (None, "Active")]
     raise Failure(GARBLED, f"> {MAX_PAGES} pages")

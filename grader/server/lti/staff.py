@@ -49,7 +49,7 @@ def page() -> ResponseReturnValue:
         doubts = _doubts(db)
     in_doubt = {account for account, _person in doubts.values()}
     accounts = list(dict.fromkeys([*teachers, *learners]))
-    sought, present = request.args.get("find", "").strip(), {each.person for each in learners}
+    sought, present = request.args.get("find", "").strip(), {learner.person for learner in learners}
     return render(
         "lti.html",
         **values,
@@ -57,7 +57,7 @@ def page() -> ResponseReturnValue:
         doubts=doubts,
         plain=[_key(*pair) for pair in matching.uncontested(list(doubts.values())) if pair[1] in course.students],
         sought=sought,
-        found=[each for each in accounts if sought and sought.casefold() in _words(each)],
+        found=[account for account in accounts if sought and sought.casefold() in _words(account)],
         absent=[student for student in course.students if student not in present],
         rows_shown=ROWS_SHOWN,
         explained=explained,

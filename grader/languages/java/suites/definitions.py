@@ -25,7 +25,9 @@ def definitions(source: str) -> Iterator[Definition]:
         methods = [node for node in members if node.type == "method_declaration" and name_of(node) != "main"]
         for method in (method for method in methods if "static" in modifiers(method)):
             yield Definition(name_of(method), "", _Calls(name_of(method), [method]))
-        if uses := [_Calls(f"it.{name_of(each)}", [each]) for each in methods if "static" not in modifiers(each)]:
+        if uses := [
+            _Calls(f"it.{name_of(method)}", [method]) for method in methods if "static" not in modifiers(method)
+        ]:
             constructors = [node for node in members if node.type == "constructor_declaration"]
             made = _Calls(name_of(holder), constructors or [holder])
             yield Definition(name_of(holder), "", made, is_class=True, methods=uses)
@@ -36,7 +38,7 @@ class _Calls:
         self._calls = []
         for declaration in declarations:
             parameters = children(declaration.child_by_field_name("parameters"))
-            values = [_sample(one_line(each.child_by_field_name("type"))) for each in parameters]
+            values = [_sample(one_line(parameter.child_by_field_name("type"))) for parameter in parameters]
             if None not in values:
                 self._calls.append(f"{callee}({', '.join(map(repr, values))})")
 

@@ -26,15 +26,15 @@ IMPORT = re.compile(r"(?m)^\s*import\s+(?:static\s+)?([a-z][\w.]*?)\.(?:[A-Z*])"
 def with_dependencies(jar: Path) -> list[Path]:
     """The jar, and those that its manifest names under Class-Path, as Debian's jars do."""
     found = [jar]
-    for each in found:
+    for listed_jar in found:
         try:
-            with zipfile.ZipFile(each) as archive, suppress(KeyError):
+            with zipfile.ZipFile(listed_jar) as archive, suppress(KeyError):
                 manifest = re.sub(r"\r?\n ", "", archive.read("META-INF/MANIFEST.MF").decode(errors="replace"))
                 names = " ".join(re.findall(r"(?m)^Class-Path: (.*)", manifest)).split()
-                needed = [each.parent / unquote(name) for name in names]
+                needed = [listed_jar.parent / unquote(name) for name in names]
                 found += [path for path in dict.fromkeys(needed) if path.is_file() and path not in found]
         except zipfile.BadZipFile:
-            raise UsageError(_("{file} is not a jar. Download it again.").format(file=each)) from None
+            raise UsageError(_("{file} is not a jar. Download it again.").format(file=listed_jar)) from None
     return found
 
 
@@ -92,5 +92,5 @@ def find_jars(code: str, near: Sequence[Path]) -> tuple[list[Path], list[str]]:
 def _packages(jar: Path) -> set[str]:
     with suppress(OSError, zipfile.BadZipFile):
         jars = with_dependencies(jar) if zipfile.is_zipfile(jar) else ()
-        return {name.rpartition(".")[0] for each in jars for name in class_names(str(each))}
+        return {name.rpartition(".")[0] for dependency in jars for name in class_names(str(dependency))}
     return set()

@@ -104,7 +104,7 @@ def _is_left_over(member: Node, unit: Unit, removed: str) -> bool:
     # JUnit finds an annotated member by itself, so it is in use although nothing names it.
     if modifiers(member) & {"annotation", "marker_annotation"}:
         return False
-    names = [name_of(each) for each in member.children_by_field_name("declarator")] or [name_of(member)]
+    names = [name_of(declarator) for declarator in member.children_by_field_name("declarator")] or [name_of(member)]
     rest = (unit.source[: member.start_byte] + unit.source[member.end_byte :]).decode()
     mention = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
     return bool(mention.search(removed)) and not mention.search(rest)

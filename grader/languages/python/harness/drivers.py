@@ -68,7 +68,11 @@ def is_inert(node: ast.stmt) -> bool:
     if isinstance(node, ast.FunctionDef):
         args = node.args
         parameters = (*args.posonlyargs, *args.args, *args.kwonlyargs, *filter(None, (args.vararg, args.kwarg)))
-        plain = not args.defaults and not any(args.kw_defaults) and not any(each.annotation for each in parameters)
+        plain = (
+            not args.defaults
+            and not any(args.kw_defaults)
+            and not any(parameter.annotation for parameter in parameters)
+        )
         return plain and not node.decorator_list and not node.returns
     names_only = isinstance(node, ast.Assign) and all(isinstance(target, ast.Name) for target in node.targets)
     return names_only and _is_literal(node.value)  # type: ignore[attr-defined]
@@ -126,7 +130,7 @@ class Dependencies:
             wanted = {*names, "*"} | self.reach(names)
             touches = {statement: self._touches(statement) for statement in self._statements}
             found = self._needed[names] = set()
-            while new := [each for each in touches.keys() - found if not wanted.isdisjoint(touches[each])]:
+            while new := [other for other in touches.keys() - found if not wanted.isdisjoint(touches[other])]:
                 found.update(new)
                 mentioned = {name for statement in new if not statement.inert for name in statement.mentions}
                 wanted |= mentioned | self.reach(mentioned)

@@ -151,7 +151,7 @@ class Instrumenter(ast.NodeTransformer):
 
     def _traced(self, node: Function, body: list[ast.stmt], end: int, leave: str) -> list[ast.stmt]:
         parameters = [*node.args.posonlyargs, *node.args.args, *filter(None, [node.args.vararg]), *node.args.kwonlyargs]
-        names = [_name(node, each.arg) for each in parameters if each.arg not in ("self", "cls")]
+        names = [_name(node, parameter.arg) for parameter in parameters if parameter.arg not in ("self", "cls")]
         enter = _hook(node, "enter", node.name, self._offset + node.lineno, _at(node, ast.Tuple(names, ast.Load())))
         return [
             _at(node, ast.If(enter, [_at(node, ast.Return(_hook(node, "skipped")))], [])),
@@ -193,7 +193,7 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_While(self, node: ast.While | ast.For) -> Any:
         tested = ast.walk(node.test) if isinstance(node, ast.While) else ()
-        names = tuple(dict.fromkeys(each.id for each in tested if isinstance(each, ast.Name)))
+        names = tuple(dict.fromkeys(operand.id for operand in tested if isinstance(operand, ast.Name)))
         is_idle = _is_idle(node)
         self.generic_visit(node)
         node.body.insert(

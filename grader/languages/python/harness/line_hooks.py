@@ -44,7 +44,7 @@ def _hook_blocks(parent: Any, offset: int, head: ast.stmt | None, in_class: bool
 
 def _before(node: Any, offset: int) -> ast.stmt:
     ends = (
-        [offset + part.end_lineno for each in node.body for part in _statements(each)]
+        [offset + part.end_lineno for statement in node.body for part in _statements(statement)]
         if isinstance(node, LOOPS)
         else []
     )

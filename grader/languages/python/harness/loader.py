@@ -80,7 +80,7 @@ class Loader:
             own = {name: value for holder in self._holders() for name, value in holder.items()}
             others = {name: value for name, value in own.items() if name not in self._request["globals"]}
             sources = self._project.reached(self.starts)[0].values()
-            self._project.sizes[grid] = size_names(others, own.get(grid), lambda: [each.tree() for each in sources])
+            self._project.sizes[grid] = size_names(others, own.get(grid), lambda: [source.tree() for source in sources])
         return self._project.sizes[grid]
 
     def _load_once(self, values: dict[str, Any]) -> None:

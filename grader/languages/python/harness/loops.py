@@ -112,7 +112,7 @@ class LoopWatch:
     def busiest(self) -> dict[str, Any]:
         """The stop for a run in which nothing repeated. It names the loop that made the most rounds."""
         running = [(loop.rounds, line, loop) for (_, line), loop in self._loops.items() if not loop.began_late]
-        rounds, line, loop = max(running, key=lambda each: each[:2], default=(0, 0, None))
+        rounds, line, loop = max(running, key=lambda loop: loop[:2], default=(0, 0, None))
         if not loop or rounds < 10:
             return {"reason": "steps"}
         return {"reason": "loop" if loop.is_hanging() else "steps", "line": line, "variables": loop.variables()}

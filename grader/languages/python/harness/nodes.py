@@ -4,9 +4,12 @@ import ast
 from typing import Any
 
 BRANCHES = frozenset(
-    each
-    for each in vars(ast).values()
-    if isinstance(each, type) and issubclass(each, ast.AST) and each._fields and each not in (ast.Name, ast.Constant)
+    node_type
+    for node_type in vars(ast).values()
+    if isinstance(node_type, type)
+    and issubclass(node_type, ast.AST)
+    and node_type._fields
+    and node_type not in (ast.Name, ast.Constant)
 )
 BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 """The fields of a statement that hold statements."""

@@ -91,12 +91,12 @@ def _series(axes: Any) -> list[dict[str, Any]]:
     errors = [bars for bars in axes.containers if isinstance(bars, matplotlib.container.ErrorbarContainer)]
     no_data |= {id(artist) for artist in chain(_guides(axes), *(bars.lines[1] for bars in errors))}  # their caps
     found = [*_lines(axes), *_bars(axes), *_collections(axes), *_others(axes), *_boxes(axes, boxes)]
-    found = [each for each in found if id(each[0]) not in no_data and any(y is not None for y in each[3])]
+    found = [entry for entry in found if id(entry[0]) not in no_data and any(y is not None for y in entry[3])]
     lines = [_rounded(x, y) for _artist, kind, x, y in found if kind == "line"]
     # Points that are scattered on all of a line's own are its markers.
-    found = [each for each in found if each[1] != "scatter" or _rounded(*each[2:]) not in lines]
+    found = [entry for entry in found if entry[1] != "scatter" or _rounded(*entry[2:]) not in lines]
     legend = _legend(axes)
-    labels = [label if (label := str(each[0].get_label()).strip()) in legend else "" for each in found]
+    labels = [label if (label := str(entry[0].get_label()).strip()) in legend else "" for entry in found]
     if not any(labels) and len(legend) == len(found) and found and found[0][1] != "pie":  # legend(["a", "b"])
         labels = legend
     merged: dict[Any, list[tuple[Any, Any]]] = {}

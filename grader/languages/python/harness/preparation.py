@@ -84,7 +84,7 @@ class Preparation(Forgiving):
             return ()
         graded = self._graded
         for bound in [running.namespace[name] for name in graded if name in running.namespace]:
-            codes = (getattr(each, "__code__", None) for each in (bound, getattr(bound, "__wrapped__", None)))
+            codes = (getattr(function, "__code__", None) for function in (bound, getattr(bound, "__wrapped__", None)))
             graded += tuple(code.co_name for code in codes if code and code.co_name not in graded)
         data, workers = self.project.dependencies(self.starts).data_and_workers(graded)
         return graded + workers if workers and data.isdisjoint(running.statement.changes) else graded

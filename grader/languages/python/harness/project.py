@@ -175,7 +175,7 @@ class Project:
                 pending += candidates("." + module_name(path).rpartition(".")[2], path, path) if "/" in path else ()
                 own = set()
                 for name in sources[path].imports:
-                    found = [each for each in candidates(name, path, starts[0]) if each in self.offsets]
+                    found = [candidate for candidate in candidates(name, path, starts[0]) if candidate in self.offsets]
                     own |= {name.partition(".")[0]} if found else set()
                     pending += found
                 outside |= {name.partition(".")[0] for name in sources[path].imports} - own - {""}

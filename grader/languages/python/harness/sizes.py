@@ -47,14 +47,18 @@ class _Uses(IndexFlow):
     def __init__(self, nodes: list[ast.AST]) -> None:
         super().__init__()
         self._parameters = {
-            node.name: [each.arg for each in node.args.args if each.arg not in ("self", "cls")]
+            node.name: [parameter.arg for parameter in node.args.args if parameter.arg not in ("self", "cls")]
             for node in nodes
             if isinstance(node, ast.FunctionDef)
         }
         for node in nodes:
             if isinstance(node, ast.ClassDef):
-                made = (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name == "__init__")
-                self._parameters[node.name] = [each.arg for function in made for each in function.args.args[1:]]
+                made = (
+                    member for member in node.body if isinstance(member, ast.FunctionDef) and member.name == "__init__"
+                )
+                self._parameters[node.name] = [
+                    parameter.arg for function in made for parameter in function.args.args[1:]
+                ]
         for node in nodes:
             self._note(node)
 
@@ -75,12 +79,12 @@ class _Uses(IndexFlow):
         elif isinstance(node, ast.Call):
             passed = zip(node.args, self._parameters.get(_name(node.func), ()), strict=False)
             self.flows += [(_terms(value), {parameter}) for value, parameter in passed]
-            self.flows += [(_terms(each.value), {each.arg or ""}) for each in node.keywords]
+            self.flows += [(_terms(keyword.value), {keyword.arg or ""}) for keyword in node.keywords]
 
     def _relate(self, left: ast.expr, right: ast.expr, pairs: list[Link]) -> None:
         if isinstance(left, ast.Tuple | ast.List) and isinstance(right, ast.Tuple | ast.List):
-            for each in zip(left.elts, right.elts, strict=False):
-                self._relate(*each, pairs)
+            for pair in zip(left.elts, right.elts, strict=False):
+                self._relate(*pair, pairs)
         elif _is_cell(left) or _is_cell(right):
             self.cell_values |= _terms(left) | _terms(right)
         else:

@@ -192,6 +192,7 @@ class Source:
 
 def _is_empty_function(node: ast.stmt) -> bool:
     return isinstance(node, ast.FunctionDef) and all(
-        isinstance(each, ast.Pass) or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
-        for each in node.body
+        isinstance(statement, ast.Pass)
+        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+        for statement in node.body
     )

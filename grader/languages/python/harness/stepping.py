@@ -73,10 +73,10 @@ class Stepper:
         frames = self._frames(frame)
         heap = Heap(self._id_of)
         shown = frames[: FRAMES - 1]
-        stack = [self._frame_ids.setdefault(id(each), next(self._new_ids)) for each in shown]
+        stack = [self._frame_ids.setdefault(id(call_frame), next(self._new_ids)) for call_frame in shown]
         value = heap.value(returned[0]) if returned else None
-        for frame_id, each in zip(stack, shown, strict=True):
-            heap.rows[frame_id] = heap.row("frame", _name_of(each), _variables_of(each))
+        for frame_id, call_frame in zip(stack, shown, strict=True):
+            heap.rows[frame_id] = heap.row("frame", _name_of(call_frame), _variables_of(call_frame))
         heap.rows[TOP_LEVEL] = heap.row("frame", "", self._top_level())
         heap.finish()
         changed = {key: row for key, row in heap.rows.items() if self._sent.get(key) != row}
@@ -96,11 +96,15 @@ class Stepper:
             elif id(frame) in self._lines and is_students(code) and code.co_name not in UNNAMED:
                 frames.append(frame)
             frame = frame.f_back
-        for each in reversed(frames):
-            if each.f_code.co_flags & CO_OPTIMIZED or not self._modules:
-                self._modules.setdefault(id(each.f_globals), each.f_globals)
+        for call_frame in reversed(frames):
+            if call_frame.f_code.co_flags & CO_OPTIMIZED or not self._modules:
+                self._modules.setdefault(id(call_frame.f_globals), call_frame.f_globals)
         first = next(iter(self._modules.values()), None)
-        return [each for each in frames if each.f_code.co_flags & CO_OPTIMIZED or each.f_globals is not first]
+        return [
+            call_frame
+            for call_frame in frames
+            if call_frame.f_code.co_flags & CO_OPTIMIZED or call_frame.f_globals is not first
+        ]
 
     def _top_level(self) -> list[tuple[str, Any]]:
         """The variables of the case, and of each module whose functions have run."""

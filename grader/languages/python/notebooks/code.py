@@ -77,7 +77,7 @@ def _translated(
     code = {number: as_python(text) for number, text in code.items()}
     for name, text in texts.items():
         if name.endswith(".py") and _is_answer(name[:-3], text, "\n".join(code.values()), graded):
-            code = {number: _without_imports(name[:-3], each, graded) for number, each in code.items()}
+            code = {number: _without_imports(name[:-3], cell, graded) for number, cell in code.items()}
             code |= {number: re.sub(r"%%", "# %%", cells[number], count=1) for number in written[name]}
     left_out = _unneeded_broken_cells({number: code[number] for number in cells if number in code}, graded)
     code |= {number: _commented(code[number]) for number in left_out}

@@ -32,7 +32,7 @@ def current(history: Mapping[str, str], graded: Collection[str]) -> dict[str, st
             counts = bool(mentioned & changed - replaced) if mentioned else bool(body)
         if counts:
             kept.append(number)
-            mentioned |= {each.id for node in body for each in ast.walk(node) if isinstance(each, ast.Name)}
+            mentioned |= {inner.id for node in body for inner in ast.walk(node) if isinstance(inner, ast.Name)}
             for node in reversed(body):
                 replaced = (replaced | set(_made(node))) - set(_read_at_once(node))
     return {number: history[number] for number in reversed(kept)}
@@ -65,5 +65,5 @@ def _read_at_once(node: ast.AST) -> Iterator[str]:
 
 def _calls_a_helper(body: list[ast.stmt], graded: Collection[str]) -> bool:
     """Whether the cell calls one of the student's helpers, such as `fill_table()`, which may change a global."""
-    called = (each.func for node in body for each in ast.walk(node) if isinstance(each, ast.Call))
-    return any(isinstance(each, ast.Name) and each.id not in (*graded, *dir(builtins)) for each in called)
+    called = (inner.func for node in body for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    return any(isinstance(callee, ast.Name) and callee.id not in (*graded, *dir(builtins)) for callee in called)

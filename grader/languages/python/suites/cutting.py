@@ -27,9 +27,9 @@ def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
         classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
         members = [*tree.body, *(node for owner in classes for node in owner.body)]
         cut = [node for node in members if _is_left_over(node, tree, members, lines, removed, names)]
-    for each in ast.walk(tree):
-        if isinstance(each, ast.ClassDef) and not each.body:  # another class inherits from it
-            lines[(each.end_lineno or 1) - 1] = " " * (each.col_offset + 4) + "pass"
+    for holder in ast.walk(tree):
+        if isinstance(holder, ast.ClassDef) and not holder.body:  # another class inherits from it
+            lines[(holder.end_lineno or 1) - 1] = " " * (holder.col_offset + 4) + "pass"
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -43,7 +43,7 @@ def _definitions(tree: ast.Module, name: tuple[str, ...]) -> list[ast.stmt]:
 
 
 def _span(node: ast.stmt) -> range:
-    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+    first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
     return range(first - 1, node.end_lineno or first)
 
 
@@ -70,15 +70,15 @@ def _is_left_over(
     """Whether the node is a class with no test left, or a value, helper or fixture that only the removed text used."""
     names = _bound(node)
     if isinstance(node, ast.ClassDef) and any(node.name in test[:-1] for test in tests):
-        if any(isinstance(each, Definition) and each.name.lower().startswith("test") for each in node.body):
+        if any(isinstance(member, Definition) and member.name.lower().startswith("test") for member in node.body):
             return False
-        own = {each.name for each in tree.body if isinstance(each, ast.ClassDef)}
+        own = {statement.name for statement in tree.body if isinstance(statement, ast.ClassDef)}
         if any(getattr(base, "id", "") in own for base in node.bases):  # it may inherit visible tests
             return False
     elif not _mentions(removed, names) or _is_found_by_the_runner(node):
         return False
     users = (member for member in members if _bound(member) == names)
-    own_lines = {number for each in users for number in _span(each)}
+    own_lines = {number for user in users for number in _span(user)}
     return not _mentions("\n".join(line for number, line in enumerate(lines) if number not in own_lines), names)
 
 
@@ -86,7 +86,9 @@ def _is_found_by_the_runner(node: ast.stmt) -> bool:
     """Whether pytest or unittest uses the node by itself, although nothing names it."""
     if not isinstance(node, Definition):
         return "pytestmark" in _bound(node)
-    return bool(IMPLICIT.match(node.name)) or any("autouse" in ast.unparse(each) for each in node.decorator_list)
+    return bool(IMPLICIT.match(node.name)) or any(
+        "autouse" in ast.unparse(decorator) for decorator in node.decorator_list
+    )
 
 
 def _bound(node: ast.stmt) -> set[str]:
@@ -95,7 +97,7 @@ def _bound(node: ast.stmt) -> set[str]:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
             return {name}
         case ast.Assign(targets):
-            return {each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)}
+            return {part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)}
         case ast.AnnAssign(ast.Name(name)) | ast.AugAssign(ast.Name(name)):
             return {name}
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "add" | "update"))):
