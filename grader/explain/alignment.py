@@ -177,8 +177,9 @@ def _names(own: OutlinedFunction, other: OutlinedFunction, pairs: Sequence[tuple
         mine, theirs = own.shapes[i].tokens, other.shapes[j].tokens
         blocks = [(0, 0, len(mine))] if mine == theirs else SequenceMatcher(None, mine, theirs).get_matching_blocks()
         for a, b, size in blocks:
-            for at in (at for at in range(size) if mine[a + at] == VARIABLE):
-                votes[other.rows[j].tokens[b + at], own.rows[i].tokens[a + at]] += 4 if mine == theirs else 2
+            for at in range(size):
+                if mine[a + at] == VARIABLE:
+                    votes[other.rows[j].tokens[b + at], own.rows[i].tokens[a + at]] += 4 if mine == theirs else 2
     names: dict[str, str] = {}
     for (their, my), _count in votes.most_common():
         if their not in names and my not in names.values():

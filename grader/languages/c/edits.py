@@ -146,7 +146,9 @@ def other_wording(scope: Scope, node: Node) -> Changes:
             bare = [(form, gap.join(found[0] for found in CONVERSION.finditer(form.name))) for form in alike]
             if splices := [(form.start, form.end, f'"{text}\\n"') for form, text in bare if form.name[1:-3] != text]:
                 yield file.edit(splices, "constant", 1.3)
-        for text in (text for text in wanted if len(CONVERSION.findall(text)) == count):
+        for text in wanted:
+            if len(CONVERSION.findall(text)) != count:
+                continue
             if splices := [(form.start, form.end, text) for form in alike if form.name != text]:
                 yield replace(file.edit(splices, "constant", 1.4), from_reference=True)
 
@@ -155,7 +157,9 @@ def other_wording(scope: Scope, node: Node) -> Changes:
 def separators(scope: Scope, node: Node) -> Changes:
     """Loops print items with nothing between them."""
     file, splices = scope.file, []
-    for call in (call for call in scope.find("call") if call.name in ("printf", "putchar") and call.inside(*LOOPS)):
+    for call in scope.find("call"):
+        if not (call.name in ("printf", "putchar") and call.inside(*LOOPS)):
+            continue
         if found := re.fullmatch(r"""(?s)\w+\s*\(\s*(?:"(.*?)"|'([^"%])')(\s*(?:,.*)?\))""", file.text(call)):
             words = found[1] or found[2] or " "
             if not words.endswith(("\\n", "\\t")):

@@ -121,8 +121,12 @@ class Unit:
     @cached_property
     def definitions(self) -> list[Function]:
         found = []
-        for node in (node for node in self.top_level if node.type == "function_definition"):
-            for head in (head for head in declared(node) if head.parameters):
+        for node in self.top_level:
+            if node.type != "function_definition":
+                continue
+            for head in declared(node):
+                if not head.parameters:
+                    continue
                 old_style = [child for child in node.children if child.type == "declaration"]
                 listed = old_style or children(head.parameters)
                 found.append(Function(head, tuple(variable for part in listed for variable in declared(part)), node))

@@ -84,16 +84,22 @@ def reachable_uses(listing: Listing, functions: Collection[str]) -> Iterator[Use
     live = _reached(_mentions(units.values()), names.spellings(*functions) or ["main"])
     for path, unit in units.items():
         offset = listing.offsets[path]
-        for function in (function for function in unit.definitions if function.name in live or unit.root.has_error):
-            local = {
-                variable.name for node in walk(function.node) for variable in declared(node) if not variable.parameters
-            }
-            for node in walk(function.body):
-                yield from _uses_at(node, offset + line_of(node), own | local)
+        for function in unit.definitions:
+            if function.name in live or unit.root.has_error:
+                local = {
+                    variable.name
+                    for node in walk(function.node)
+                    for variable in declared(node)
+                    if not variable.parameters
+                }
+                for node in walk(function.body):
+                    yield from _uses_at(node, offset + line_of(node), own | local)
         for macro in (macro for name, macro in unit.macros.items() if name in live):
             for word in names.words(text(field(macro, "value"))) - own:
                 yield _use_of(word, offset + line_of(macro))
-        for node in (node for node in unit.top_level if node.type == "preproc_include"):
+        for node in unit.top_level:
+            if node.type != "preproc_include":
+                continue
             header = text(field(node, "path"))[1:-1]
             is_idle = not re.search(HEADERS.get(header, ""), " ".join(live - own))
             yield Use("import", header, offset + line_of(node), unused=is_idle)

@@ -19,7 +19,9 @@ def base_case(scope: Scope, node: Node) -> Changes:
     if not body.children or scope.name == "main" or (dialect.typed and not scope.result):
         return
     first, tests = body.children[0], dict[str, float]()
-    for name in (name for name in scope.parameters if name not in OWN_OBJECT):
+    for name in scope.parameters:
+        if name in OWN_OBJECT:
+            continue
         shape = shape_of(scope.values(first).get(name, ""))
         if shape in SEQUENCES and (size := scope.size(name, first)):
             tests |= {dialect.is_empty.format(name=name, size=size): 1, f"{size} == 1": 3.5}
@@ -45,7 +47,9 @@ def missing_zero_case(scope: Scope, node: Node) -> Changes:
     file, divisor, statement = scope.file, node.children[-1], node.statement
     is_once = scope.name and statement.is_listed and not node.inside(*LOOPS)
     if is_once and node.name in ("/", "//") and divisor.kind in ("name", "member", "call"):
-        for answer in (answer for answer in scope.answers(statement) if answer in ("0", "-1", scope.dialect.null)):
+        for answer in scope.answers(statement):
+            if answer not in ("0", "-1", scope.dialect.null):
+                continue
             code = scope.dialect.when(f"{file.text(divisor)} == 0", f"return {answer}")
             yield from file.insert(statement.parent, statement.position, code, "guard", 1.5)
 
@@ -92,9 +96,13 @@ def missing_step(scope: Scope, loop: Node) -> Changes:
     """The loop makes no progress, in some of its rounds or in all."""
     file, values = scope.file, scope.values(loop)
     tested = {file.text(node) for node in loop["test"].find(*PLACES) if node.role != "owner" or node.parent.is_read}
-    for block in (block for block in loop.find("block") if block.children):
+    for block in loop.find("block"):
+        if not block.children:
+            continue
         end = len(block.children) - (block.children[-1].kind in JUMPS)
-        for name in (name for name in values if name in tested):
+        for name in values:
+            if name not in tested:
+                continue
             stores = [node for node in loop.find(*PLACES) if node.is_stored and file.text(node) == name]
             # A second step in the same block would only cancel the student's own.
             if not any(store.statement.parent is block for store in stores):

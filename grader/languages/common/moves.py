@@ -83,7 +83,9 @@ def _out_of_else(scope: Scope, node: Node, holders: list[Node]) -> Changes:
     file, branch = scope.file, node.parent.parent
     start = branch["body"].end if scope.dialect.braces else file.rows(branch["body"])[1]
     end = node.parent.end if scope.dialect.braces else file.rows(node)[1]
-    for holder in (holder for holder in holders if _ends(holder, node) and branch.kind == "if"):
+    for holder in holders:
+        if not (_ends(holder, node) and branch.kind == "if"):
+            continue
         if splices := file.insertion(holder, file.code(node), after=True):
             yield file.edit([(start, end, ""), *splices], "indent", 2, line=file.line(node))
 

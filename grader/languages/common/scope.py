@@ -202,7 +202,9 @@ class Scope:
             name: kind for name, kind in self.values(at).items() if "." in name or self.variables(at)[name].is_local
         }
         if shape == "truth":  # a count is no answer to a question, even where 1 passes for true
-            for name in (name for name in local if name not in self.parameters):
+            for name in local:
+                if name in self.parameters:
+                    continue
                 if count := name if shape_of(local[name]) in NUMBERS else local[name] and self.size(name, at):
                     costs |= {f"{count} {test}": 1.5 for test in ("== 0", "== 1", "> 0")}
             truths = (name for name, kind in local.items() if self._may_be(kind, ("truth",)))

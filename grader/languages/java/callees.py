@@ -44,7 +44,9 @@ class Callees:
     def _supertypes(self, name: str) -> list[str]:
         found = [name]
         for child in found:
-            for node in (node for node in self._types if name_of(node) == child):
+            for node in self._types:
+                if name_of(node) != child:
+                    continue
                 clauses = [part for part in node.children if part.type.startswith(("super", "extends"))]
                 found += {word for part in clauses for word in _words(re.sub("<.*?>", "", one_line(part)))} - set(found)
         return found

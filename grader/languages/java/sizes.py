@@ -67,8 +67,9 @@ class _Uses(IndexFlow):
             self._relate(field(node, "left"), field(node, "right"), self.comparisons)
         elif node.type in ("method_invocation", "object_creation_expression"):
             called, passed = name_of(node) or text(field(node, "type")), children(field(node, "arguments"))
-            for member in (member for member in self._members if name_of(member) == called):
-                self.flows += [(_terms(value), {to}) for value, to in zip(passed, parameters(member), strict=False)]
+            for member in self._members:
+                if name_of(member) == called:
+                    self.flows += [(_terms(value), {to}) for value, to in zip(passed, parameters(member), strict=False)]
 
     def _relate(self, one: Node, other: Node, links: list[Link]) -> None:
         if _is_cell(one) or _is_cell(other):

@@ -36,8 +36,9 @@ class Owners:
             for part in ast.walk(target):
                 if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
                     self._stored[part.attr].append(value if part is target else ast.Constant(None))
-        for node in (node for owner in self._classes for node in owner.body):
-            self._members.update([node.name] if isinstance(node, DEFINITIONS) else _stored_names(node))
+        for owner in self._classes:
+            for node in owner.body:
+                self._members.update([node.name] if isinstance(node, DEFINITIONS) else _stored_names(node))
 
     def is_own(self, names: Names, owner: ast.expr, member: str) -> bool:
         """Whether `owner.member` may be something that the student's code defines."""

@@ -70,11 +70,12 @@ class ParsedModule:
         if graded and not defines and any(_called(statement) & abandoned_at for statement in run):
             return set()
         found = {node.name for node in ast.walk(statement) if isinstance(node, DEFINITIONS)}
-        for node in (node for root in run for node in ast.walk(root)):
-            if isinstance(node, ast.alias):
-                found.add(node.asname or node.name.split(".")[0])
-            changed = (*_changed(node), *self._filled_by(node))
-            found.update(name.id for name in changed if self.names.home(name) is self.names.top)
+        for root in run:
+            for node in ast.walk(root):
+                if isinstance(node, ast.alias):
+                    found.add(node.asname or node.name.split(".")[0])
+                changed = (*_changed(node), *self._filled_by(node))
+                found.update(name.id for name in changed if self.names.home(name) is self.names.top)
         return found
 
     def _filled_by(self, node: ast.AST) -> Iterator[ast.Name]:
@@ -119,7 +120,9 @@ def live_statements(
     providers: dict[str, list[tuple[ParsedModule, ast.stmt]]] = defaultdict(list)
     for module in modules:
         replaced = module.replaced(graded) if graded else set()
-        for statement in (statement for statement in module.statements if statement not in replaced):
+        for statement in module.statements:
+            if statement in replaced:
+                continue
             runs = not graded and (not isinstance(statement, ast.FunctionDef) or statement.decorator_list)
             for name in [ANY_NAME] if runs else module.provides(statement, graded):
                 providers[name].append((module, statement))

@@ -61,17 +61,20 @@ def _spellings(path: str) -> list[str]:
 
 def _mentioned(module: ParsedModule, live: Collection[ast.stmt], helpers: Collection[str]) -> Iterator[str]:
     """Every name by which the code may use an import. `*` stands for a name that can only come from a star import."""
-    for node in (node for statement in module.statements if statement in live for node in module.walk(statement)):
-        if isinstance(node, ast.Name):
-            yield node.id
-            if not module.names.home(node) and not hasattr(builtins, node.id):
-                yield "*"
-        elif isinstance(node, ast.ImportFrom) and node.module in helpers:
-            yield from (alias.name for alias in node.names)
-        elif (attribute := member(node)) and set(module.names.meanings(attribute[0])) & set(helpers):
-            yield attribute[1]
-        elif isinstance(node, ast.Subscript):  # globals()["name"] or sys.modules["name"]
-            yield text_of(node.slice)
+    for statement in module.statements:
+        if statement not in live:
+            continue
+        for node in module.walk(statement):
+            if isinstance(node, ast.Name):
+                yield node.id
+                if not module.names.home(node) and not hasattr(builtins, node.id):
+                    yield "*"
+            elif isinstance(node, ast.ImportFrom) and node.module in helpers:
+                yield from (alias.name for alias in node.names)
+            elif (attribute := member(node)) and set(module.names.meanings(attribute[0])) & set(helpers):
+                yield attribute[1]
+            elif isinstance(node, ast.Subscript):  # globals()["name"] or sys.modules["name"]
+                yield text_of(node.slice)
 
 
 def _imported_answers(module: ParsedModule, functions: Collection[str]) -> Iterator[Use]:

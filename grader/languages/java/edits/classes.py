@@ -68,8 +68,12 @@ def unstored_parameters(scope: Scope, method: Node) -> Changes:
     # The new statement comes first, since the others may read the field.
     first = sum(bool(re.match(r"(super|this) *\(", scope.file.text(node))) for node in scope.body.children[:1])
     why = _("`{method}` never gives the field `{name}` a value.")
-    for parameter in (parameter for parameter in method.all("parameter") if parameter.name not in used):
-        for field in (field for field in unset if field.type == parameter.type):
+    for parameter in method.all("parameter"):
+        if parameter.name in used:
+            continue
+        for field in unset:
+            if field.type != parameter.type:
+                continue
             code, cost = f"this.{field.name} = {parameter.name};", COST if field.name == parameter.name else 2
             for edit in scope.file.insert(scope.body, first, code, "field", cost):
                 yield replace(

@@ -66,10 +66,11 @@ def widened(scope: Scope, method: Node) -> Changes:
         if node.parent.kind == "declaration"
     }
     for value in values:  # grows by what is assigned to each variable
-        for name in (name for name in _operands(value) if name in declared and name not in variables):
-            variables[name] = declared[name]
-            values += declared[name].children
-            values += [node["value"] for node in scope.find("assign") if name in _operands(node["target"])]
+        for name in _operands(value):
+            if name in declared and name not in variables:
+                variables[name] = declared[name]
+                values += declared[name].children
+                values += [node["value"] for node in scope.find("assign") if name in _operands(node["target"])]
     counters = {name for node in scope.find("index") for name in node["index"].names()}
     holders = [node.parent for name, node in variables.items() if name not in counters]
     own = _long(scope, method, method.children[0])[-1:] if scope.result == "int" else []

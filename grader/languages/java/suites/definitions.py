@@ -23,8 +23,9 @@ def definitions(source: str) -> Iterator[Definition]:
     for holder in (node for node in children(Unit(source).root) if node.type == "class_declaration"):
         members = [node for node in children(holder.child_by_field_name("body")) if "private" not in modifiers(node)]
         methods = [node for node in members if node.type == "method_declaration" and name_of(node) != "main"]
-        for method in (method for method in methods if "static" in modifiers(method)):
-            yield Definition(name_of(method), "", _Calls(name_of(method), [method]))
+        for method in methods:
+            if "static" in modifiers(method):
+                yield Definition(name_of(method), "", _Calls(name_of(method), [method]))
         if uses := [
             _Calls(f"it.{name_of(method)}", [method]) for method in methods if "static" not in modifiers(method)
         ]:

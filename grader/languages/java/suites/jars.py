@@ -56,7 +56,9 @@ def _write(jars: tuple[bytes, ...], target: Path) -> Path:
     entries: dict[str, bytes] = {}
     for jar in jars:
         with zipfile.ZipFile(io.BytesIO(jar)) as archive:
-            for name in (name for name in archive.namelist() if not LEFT_OUT.fullmatch(name)):
+            for name in archive.namelist():
+                if LEFT_OUT.fullmatch(name):
+                    continue
                 if name.startswith("META-INF/services/"):
                     entries[name] = entries.get(name, b"") + archive.read(name) + b"\n"
                 elif name not in entries:  # as on a class path, the first one counts

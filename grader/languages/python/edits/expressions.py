@@ -237,5 +237,6 @@ def _reshaped(scope: Scope, node: Node) -> Changes:
         yield f"{atom}[::-1]", "order", 4
     yield f"[{code}]", "type", 4
     yield from ((f'"{gap}".join({code})', "type", 4.5) for gap in ("", " ") if scope.shape(node) == "collection")
-    for name in (name for name in scope.shaped(node, "integer") if name in scope.parameters and name != code):
-        yield f"{atom}[:{name}]", "bound", 4
+    for name in scope.shaped(node, "integer"):
+        if name in scope.parameters and name != code:
+            yield f"{atom}[:{name}]", "bound", 4

@@ -107,24 +107,20 @@ def taken_as_text(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("function")
 def untidied_text(scope: Scope, node: Node) -> Changes:
-    for name in (
-        name
-        for name in scope.parameters
-        if scope.reads[name] > 1 and name in scope.shaped(scope.body, "text", "collection")
-    ):
-        for method in ("lower()", "strip()", 'replace(" ", "")'):
-            yield from scope.file.insert(scope.body, 0, f"{name} = {name}.{method}", "insert", 3.8)
+    for name in scope.parameters:
+        if scope.reads[name] > 1 and name in scope.shaped(scope.body, "text", "collection"):
+            for method in ("lower()", "strip()", 'replace(" ", "")'):
+                yield from scope.file.insert(scope.body, 0, f"{name} = {name}.{method}", "insert", 3.8)
 
 
 @RULES.on("function", "file")
 def hidden_builtin(scope: Scope, _node: Node) -> Changes:
     """A variable has the name of a function that is called later."""
     called = {call.name for call in scope.find("call") if call["function"].kind == "name"}
-    for name in (
-        name for name in scope.bound if name in called and (hasattr(builtins, name) or name in scope.file.calls)
-    ):
-        uses = [use for use in scope.find("name", "variable") if use.name == name and use.role != "function"]
-        yield scope.file.edit([(use.start, use.start, "my_") for use in uses], "name", 1)
+    for name in scope.bound:
+        if name in called and (hasattr(builtins, name) or name in scope.file.calls):
+            uses = [use for use in scope.find("name", "variable") if use.name == name and use.role != "function"]
+            yield scope.file.edit([(use.start, use.start, "my_") for use in uses], "name", 1)
 
 
 @RULES.on("member")

@@ -91,11 +91,16 @@ class Plan:
             self._steer(node)
 
     def _steer(self, *parts: ast.AST) -> None:
-        for node in (node for part in parts for node in ast.walk(part)):
-            if isinstance(node, ast.Name):
-                self.steering.add(node.id)
-            elif isinstance(node, OPAQUE) or getattr(node, "attr", "").startswith(("_", "gi_")) or _asks_identity(node):
-                self.is_plain = False
+        for part in parts:
+            for node in ast.walk(part):
+                if isinstance(node, ast.Name):
+                    self.steering.add(node.id)
+                elif (
+                    isinstance(node, OPAQUE)
+                    or getattr(node, "attr", "").startswith(("_", "gi_"))
+                    or _asks_identity(node)
+                ):
+                    self.is_plain = False
 
 
 def _are_pairs(targets: list[ast.expr], values: list[ast.expr]) -> bool:
