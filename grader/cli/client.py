@@ -54,7 +54,10 @@ class Server:
         self.url, self._token = url, token
 
     def ask(self, path: str, body: bytes | None = None) -> dict[str, Any]:
-        """Every request may be repeated: a hand-in carries a key."""
+        """Sends a request to the server, and returns its answer.
+
+        Every request may be repeated: a hand-in carries a key.
+        """
         headers = {"Authorization": f"Bearer {self._token}", "Accept-Language": current_language()}
         headers |= {"Content-Type": "application/json", "Content-Length": str(len(body or b""))}
         try:
@@ -97,7 +100,7 @@ class Server:
 
 
 def _connections(url: str) -> urllib3.PoolManager:
-    """urllib3 does not look for the system's proxy by itself."""
+    """Makes a connection pool that uses the system's proxy, which urllib3 does not look for by itself."""
     site = urlsplit(url)
     proxy = getproxies().get(site.scheme)
     if not proxy or proxy_bypass(site.netloc):

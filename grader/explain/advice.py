@@ -30,7 +30,7 @@ SMALL = 8
 
 
 class Adviser:
-    """`ran` has the numbers of the lines that `tests` ran before any edit."""
+    """Judges whether a fix is sound advice. `ran` has the numbers of the lines that `tests` ran before any edit."""
 
     def __init__(
         self,
@@ -121,7 +121,10 @@ class Adviser:
         return _lines(source, file.own(line for run in runs for line in run.lines))
 
     def _outcomes(self, file: OriginalFile, source: str) -> list[str]:
-        """Less the spaces in the output, since a statement that prints only those may never have been needed."""
+        """Returns how each test ends.
+
+        Spaces in the output are dropped, since a statement that prints only those may never have been needed.
+        """
         runs = (self._runner.run(file, source, test).run for test in self._tests)
         return [outcome(replace(run, output="".join(run.output.split()))) for run in runs]
 

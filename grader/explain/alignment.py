@@ -31,7 +31,10 @@ class OutlinedStatement(Struct, frozen=True, dict=True):
 
     @cached_property
     def tokens(self) -> tuple[str, ...]:
-        """A branch reads the same wherever it stands in its chain, and a text whichever quotes it has."""
+        """Splits the statement into tokens.
+
+        A branch reads the same wherever it stands in its chain, and a text whichever quotes it has.
+        """
         return tuple(token.replace("'", '"') for token in TOKEN.findall(self.text))[self.keywords :]
 
     @property
@@ -68,12 +71,12 @@ class OutlinedFunction(Struct, frozen=True, dict=True, eq=False):
 
     @cached_property
     def text(self) -> str:
-        """Its whole lines."""
+        """Returns the function's whole lines."""
         return "".join(_lines_of(self.source)[self.definition.first - 1 : self.definition.last])
 
     @cached_property
     def variables(self) -> list[str]:
-        """Also those that a statement works on though nothing sets them."""
+        """Lists its parameters and variables, and the names that a statement works on though nothing sets them."""
         starts = (re.match(r"[a-z_]\w*(?= *[.\[=+-])", row.text) for row in self.rows if row.kind == "expression")
         used = (start[0] for start in starts if start)
         return list(dict.fromkeys([*self.definition.parameters, *self.definition.variables, *used]))

@@ -26,11 +26,11 @@ class Divergence(Struct, frozen=True):
 
 
 class FixComparison:
-    """Of the student's work with the same work after one file is fixed.
+    """Compares the student's work with the same work after one file is fixed.
 
     Without `shows_text`, the fixed program's values are given only if they are short and hold no text but what the
-    student's value holds, and its names only if the student wrote them too. A fix with text of the reference's gives
-    no values at all, since code that reads its own source could spell that text in numbers. `starts` has the first
+    student's value holds, and its names only if the student wrote them too. A fix with text of the reference's gives no
+    values at all, since code that reads its own source could spell that text in numbers. `starts` has the first
     snapshots of each program's run.
     """
 
@@ -167,7 +167,10 @@ def _text(value: Value | None, moment: Moment) -> str | None:
 
 
 def _differences(own: Moment, fixed: Moment) -> Iterator[tuple[tuple[str, str], Value | None, Value | None]]:
-    """In the innermost frame and the outermost. Each has its place: the frame's name and the way to the value."""
+    """Yields the values that differ in the innermost frame and the outermost.
+
+    Each has its place: the frame's name and the way to the value.
+    """
     frames = list(zip(own.snapshot.stack, fixed.snapshot.stack, strict=False))
     for mine, theirs in dict.fromkeys(frames[-1:] + frames[:1]):
         for name, value, wanted in _Walk(own, fixed).differences("", mine, theirs):

@@ -71,7 +71,7 @@ class Effort:
         self.charge(count, self._language.starts)
 
     def charge_grading(self, results: Sequence[CaseResult]) -> None:
-        """Of these cases in a new sandbox, where they are traced."""
+        """Charges for grading these cases in a new sandbox, where they are traced."""
         self.charge_starts(1)
         self.charge(len(results), TEST_RUNS)
         self.charge(sum(result.expected.steps for result in results), STEPS)

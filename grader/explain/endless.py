@@ -104,7 +104,7 @@ def _never_stops(chain: Sequence[Activation], bases: Sequence[Activation]) -> Ca
 
 
 def _any_argument_shrinks(chain: Sequence[Activation]) -> bool:
-    """If one argument shrinks, another that grows is probably a running total and no mistake."""
+    """Whether an argument shrinks. Another that grows is then probably a running total and no mistake."""
     pairs = zip(chain[0].enter.args, chain[CHAIN_SHOWN].enter.args, strict=False)
     return any(_is_smaller(new, old) for old, new in pairs)
 

@@ -355,7 +355,10 @@ def _may_beat(candidate: Candidate, rank: float) -> bool:
 
 
 def _is_one_slip(candidate: Candidate) -> bool:
-    """An added guard or fixed answer is none, since it fits a few cases too easily."""
+    """Whether the candidate is one likely edit.
+
+    An added guard or fixed answer is not, since it fits a few cases too easily.
+    """
     edit, *others = *candidate.edits, *candidate.parent.patch.edits
     is_fixed_answer = edit.start == edit.end and re.fullmatch(r"\s*return -?\d+;?\s*", edit.text)
     return not (others or is_fixed_answer or edit.borrowed) and candidate.cost < LIKELY and edit.kind != "guard"

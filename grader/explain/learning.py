@@ -111,7 +111,10 @@ class EditLearner:
         return [other for other in self._functions if other.definition.name not in defined]
 
     def _lessons(self, own: OutlinedFunction, most: int = NEAREST) -> list[tuple[Alignment, list[Edit]]]:
-        """The nearest solutions are chosen once for each function, before any edit."""
+        """Aligns a function with the nearest solutions, and gives the edits towards each.
+
+        Those solutions are chosen once for each function, before any edit.
+        """
         if not 0 < len(own.rows) <= LONGEST_FUNCTION:
             return []
         key = own.definition.name, len(own.definition.parameters)

@@ -27,7 +27,7 @@ class OriginalFile(Struct, frozen=True, eq=False):
     """If another function was repaired first, `source` has that repair, and these are as in a Patch."""
 
     def own(self, numbers: Iterable[int]) -> set[int]:
-        """Its lines among some numbers of the listing."""
+        """Picks this file's lines from some numbers of the listing."""
         return {number - self.offset for number in numbers if 0 < number - self.offset < FILE_LINES}
 
 

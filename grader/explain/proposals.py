@@ -92,5 +92,5 @@ def _holds(line: int, function: OutlinedFunction) -> bool:
 
 
 def _squeezed(code: str) -> str:
-    """Less the spaces, except for indentation."""
+    """Removes the spaces, except for indentation."""
     return re.sub(r"(?<=\S) +", "", code).replace("'", '"').rstrip()

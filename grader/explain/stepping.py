@@ -134,7 +134,10 @@ def _wrong_output(exercise: Exercise, result: CaseResult) -> tuple[int, str] | N
 def _divergence(
     exercise: Exercise, submission: Submission, report: Report, result: CaseResult, session: Session, run: Run, fix: Fix
 ) -> Divergence | None:
-    """The fixed program gets a process of its own, since its text may be the reference's."""
+    """Finds where the run first differs from the fixed program's.
+
+    The fixed program gets a process of its own, since its text may be the reference's.
+    """
     language, path = exercise.registry.language_of(submission.name), fix.file or report.listing.main
     fixed = submission.with_file(path, fix.source.encode())
     with language.session(fixed, exercise.question_of(result.case).assignment) as other:

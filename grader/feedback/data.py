@@ -35,7 +35,10 @@ def as_data(report: Report) -> dict[str, Any]:
 
 
 def _finding(finding: Finding, listing: Listing) -> dict[str, Any]:
-    """Its `file` is null only where there are several files, and the finding is about none of them in particular."""
+    """Returns a finding as JSON data.
+
+    Its `file` is null only where there are several files, and the finding is about none of them in particular.
+    """
     file = finding.file or (listing.main if finding.line or len(listing.files) == 1 else "")
     data: dict[str, Any] = msgspec.to_builtins(finding) | {"file": file or None}
     if finding.line and file != listing.main:  # a reader that knows only `line` would look in the main file

@@ -29,7 +29,7 @@ def _graded(report: Report) -> str:
 
 
 def _changes(report: Report) -> str:
-    """Plain text cannot be folded away, so they come last."""
+    """Returns the lines that the fixes change. Plain text cannot be folded away, so they come last."""
     fixes = {(fix.file, fix.source): fix for finding in report.findings if (fix := finding.any_fix) and fix.source}
     lines = []
     for fix in fixes.values():

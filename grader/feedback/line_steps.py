@@ -44,7 +44,7 @@ def line_steps(example: Example, positions: Sequence[int], end: int, room: int) 
 
 
 def size_in_page(value: object) -> int:
-    """In bytes, as the page's script has it."""
+    """Counts the bytes that a value takes in the page's script."""
     return len(msgspec.json.encode(value).replace(b"<", rb"\u003c"))
 
 

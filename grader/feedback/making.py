@@ -29,7 +29,10 @@ STATEMENT_LENGTH = 20_000
 
 
 def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feedback:
-    """It holds what the report holds, so a student's is made from a redacted report."""
+    """Makes a report's Feedback record.
+
+    It holds what the report holds, so a student's is made from a redacted report.
+    """
     drawings = Drawings(kind, partial(report.assignment_for, default=assignment))
     replays = tuple(_replays(report, drawings))
     blamed: dict[str, list[int]] = {}

@@ -96,7 +96,7 @@ def _maths(_renderer: Any, tokens: Sequence[Token], index: int, *_rest: Any) -> 
 
 
 def _known_tags(_renderer: Any, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
-    """Any other tag stays text, as in List<String>."""
+    """Lets the known HTML tags through. Any other stays text, as in List<String>."""
     return re.sub(r"<(?=/?(\w+))", lambda tag: "<" if tag[1].lower() in HTML else "&lt;", tokens[index].content)
 
 
@@ -108,7 +108,10 @@ def _headings_below_the_pages(state: StateCore) -> None:
 
 
 def _bold_before_a_particle(state: StateInline, silent: bool) -> bool:
-    """CommonMark wants a space after `)**`, but Korean has none in **굵게(bold)**를."""
+    """Ends bold text before a Korean particle.
+
+    CommonMark wants a space after `)**`, but Korean has none in **굵게(bold)**를.
+    """
     before = state.src[state.pos - 1 : state.pos]
     if silent or not re.match(r"\*\*[가-힣]", state.src[state.pos : state.pos + 3]):
         return False

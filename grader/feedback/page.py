@@ -124,7 +124,7 @@ def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[StaffMark] =
 
 
 def _with_whole_path(mark: StaffMark, known: Sequence[str]) -> StaffMark:
-    """In a sheet, staff may give only the end of a path, such as label.py."""
+    """Completes the path of a mark's file. In a sheet, staff may give only the end of a path, such as label.py."""
     ending = "/" + mark.file.replace("\\", "/")
     paths = [path for path in known if f"/{path}".endswith(ending)]
     return replace(mark, file=paths[0]) if len(paths) == 1 else mark

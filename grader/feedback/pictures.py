@@ -7,7 +7,10 @@ TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "web
 
 
 def picture_address(name: str, content: bytes) -> str:
-    """Empty if the name is not that of a picture. In an `<img>`, a browser runs none of an SVG's scripts."""
+    """Returns a picture as a data URL, or "" if the name is not that of a picture.
+
+    In an `<img>`, a browser runs none of an SVG's scripts.
+    """
     kind = TYPES.get(name.rpartition(".")[2].lower())
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}" if kind else ""
 

@@ -162,7 +162,7 @@ def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterato
 
 
 def _printed(run: Run) -> dict[int, Step]:
-    """By the trace position that comes next."""
+    """Makes a step of each print, keyed by the trace position that comes next."""
     output, steps, done = run.output.encode(errors="replace"), {}, 0
     for position, line, size in run.prints[:STEPS]:
         if text := output[done:size][:8000].decode(errors="replace"):

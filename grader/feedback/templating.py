@@ -20,7 +20,10 @@ UNBROKEN = 28
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):
-    """Compiling the templates takes longer than grading does. Jinja's own cache would run a damaged file."""
+    """Caches compiled templates, since compiling takes longer than grading.
+
+    Jinja's own cache would run a damaged file.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -67,7 +70,7 @@ def static(name: str) -> Markup:
 
 @cache
 def environment(*folders: Path) -> jinja2.Environment:
-    """Templates are looked for in `folders`, then among our own."""
+    """Makes a Jinja environment that looks for templates in `folders`, then among our own."""
     kept = cache_folder(f"jinja-{jinja2.__version__}-{sys.implementation.cache_tag}")
     made = jinja2.Environment(
         bytecode_cache=_CompiledTemplates(kept) if kept else None,

@@ -18,17 +18,23 @@ def visible(text: str) -> str:
 
 
 def command_line(*words: str) -> str:
-    """For the user to paste into this system's shell."""
+    """Joins words into a command that the user can paste into this system's shell."""
     return " ".join(map(_quoted_for_windows if sys.platform == "win32" else _quoted, words))
 
 
 def _quoted(word: str) -> str:
-    """`shlex` spends five marks on each apostrophe, which makes a call with text in it hard to read."""
+    """Quotes a word for a POSIX shell.
+
+    `shlex` spends five marks on each apostrophe, which makes a call with text in it hard to read.
+    """
     return f'"{word}"' if "'" in word and not re.search(r'["$`\\!]', word) else shlex.quote(word)
 
 
 def _quoted_for_windows(word: str) -> str:
-    """For both cmd and PowerShell. `subprocess.list2cmdline` is for neither: it leaves `(`, `&` and `,` bare."""
+    """Quotes a word for both cmd and PowerShell.
+
+    `subprocess.list2cmdline` suits neither: it leaves `(`, `&` and `,` bare.
+    """
     if re.fullmatch(r"[\w+=:./\\-]+", word):
         return word
     return '"' + re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", word).replace('"', '""') + '"'

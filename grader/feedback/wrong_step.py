@@ -34,7 +34,10 @@ def first_wrong_step(example: Example) -> WrongStep | None:
 
 
 def until_the_error(example: Example) -> list[Snapshot]:
-    """Of the frames that an error ends one after another, only the first is a step."""
+    """Returns the snapshots up to the error.
+
+    Of the frames that an error ends one after another, only the first is a step.
+    """
     snapshots = example.stepped.snapshots if example.stepped else ()
     end = len(snapshots)
     while example.result.run.stop and end > 1 and snapshots[end - 1].event == snapshots[end - 2].event == "raise":
@@ -49,7 +52,10 @@ def is_endless(example: Example) -> bool:
 
 
 def is_wrong_at_its_stop(example: Example) -> bool:
-    """A wrong answer or a wrong write may lead to an error later. A call or a read on the way to one is sound."""
+    """Whether the first wrong step is the one at which the run stopped.
+
+    A wrong answer or a wrong write may lead to an error later. A call or a read on the way to one is sound.
+    """
     if example.wrong_step is None:
         return True
     event = example.result.run.trace[example.wrong_step]
@@ -66,7 +72,10 @@ def stopped_on(line: int, result: CaseResult) -> str:
 
 
 def _events_shown(snapshot: Snapshot, example: Example) -> int:
-    """A frame's last snapshot comes just before the trace has its end, and both are one step."""
+    """Counts the trace's events up to a snapshot.
+
+    A frame's last snapshot comes just before the trace has its end, and both are one step.
+    """
     following = example.result.run.trace[snapshot.events : snapshot.events + 1]
     return snapshot.events + (snapshot.event != "line" and any(type(event) is Leave for event in following))
 

@@ -48,7 +48,7 @@ CHILD_PROBES = (
 
 
 def examine_languages() -> list[tuple[str, str, bool]]:
-    """For each language: its name, the program that runs it or the error, and whether all is well."""
+    """Tries each language, and returns its name, the program that runs it or the error, and whether all is well."""
     found = []
     for name, language in Registry().languages.items():
         try:
@@ -62,7 +62,7 @@ def examine_languages() -> list[tuple[str, str, bool]]:
 
 
 def examine() -> list[tuple[str, str, bool]]:
-    """For each probe: the protection, what was tried, and whether it was stopped."""
+    """Runs each probe, and returns the protection, what was tried, and whether it was stopped."""
     python = Registry().languages["python"]
     outcomes = []
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:

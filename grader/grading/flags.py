@@ -19,7 +19,7 @@ NOT_ASCII = r"(?:[^\x00-\x7f][@-~]*)+"
 
 
 def flag_of(exercise: Exercise, submission: Submission, results: Sequence[CaseResult]) -> str:
-    """`tampering`, `encoding` or nothing. It is for staff, so the hidden cases count too."""
+    """Returns the work's flag: `tampering`, `encoding` or "". It is for staff, so the hidden cases count too."""
     results = with_encoding_stops(exercise, submission, results, hidden=True)
     reasons = {result.run.stop.reason for result in results if result.run.stop and not result.passed}
     return next((flag for flag in FLAGS if flag in reasons), "")

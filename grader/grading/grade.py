@@ -107,7 +107,10 @@ def _report(
 
 
 def _for_tampering(report: Report) -> Report:
-    """No result of such work can be trusted, so it earns nothing and nothing else is said of it."""
+    """Makes the report on work that tampered.
+
+    No result of such work can be trusted, so it earns nothing and nothing else is said of it.
+    """
     stops = ((result.case, result.run.stop) for result in report.results)
     case, stop = next((case, stop) for case, stop in stops if stop and stop.reason == "tampering")
     message = describe_stop(Run(stop))

@@ -23,7 +23,10 @@ def open_work(
     question: str | None = None,
     on_note: Callable[[str], object] = len,
 ) -> tuple[Exercise, Submission]:
-    """The work is a file, several, a folder or a zip. `on_note` hears of each file that is passed over."""
+    """Opens a student's work and its assignment.
+
+    The work is a file, several, a folder or a zip. `on_note` hears of each file that is passed over.
+    """
     paths = named_paths(work)
     if not is_one_file(paths):
         from grader.intake.local import chosen  # slow to import, and one file needs none of it

@@ -11,7 +11,7 @@ REDUCED_FACTOR, REDUCED_FLOOR = 40, 2_000
 
 
 class Prober:
-    """Its calls earn no points, so it gives up on endless ones early."""
+    """Runs calls that only explain a result. They earn no points, so it gives up on endless ones early."""
 
     def __init__(self) -> None:
         self._overruns: list[int | None] = []

@@ -46,7 +46,7 @@ class _Points(Struct, frozen=True):
     attempted: bool
 
     def criteria(self, broken: Collection[int]) -> tuple[Criterion, ...]:
-        """`broken` has positions in the question's checks."""
+        """Scores the question's criteria. `broken` has the positions of the checks that failed."""
         question = self.question
         checked = [
             Criterion(check.name, _(check.title or check.name), 0 if place in broken else use.points, use.points)

@@ -26,7 +26,7 @@ class Throttle:
         self._timeouts = Counter[object]()
 
     def first_try(self, session: Session, case: Case, budget: Budget, *, traced: bool) -> Run | None:
-        """None if the case must wait for a `second_try`."""
+        """Runs a case, or returns None if it must wait for a `second_try`."""
         if not self._only_timeouts(case):
             return self.second_try(session, case, budget, traced=traced)
         with session.hurried(SHORT_SECONDS):

@@ -86,7 +86,10 @@ class Publication:
                 stream.write(data)
 
     def write_pages(self, *, sources: bool) -> None:
-        """`sources` adds exactly what was graded, as plagiarism checkers want it."""
+        """Writes the students' pages and the dashboard.
+
+        `sources` adds exactly what was graded, as plagiarism checkers want it.
+        """
         book, folder, term = self.book, self._folder, self._filing.term
         own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now)) if self._withheld else book.students
         written: set[int] = set()
@@ -110,7 +113,7 @@ class Publication:
             self.to_upload.append(moodle.FEEDBACK_ZIP)
 
     def _write_both(self, db: Connection, row: Student, own: Student) -> None:
-        """`own` is the row as the student may see it."""
+        """Writes a student's two pages. `own` is the row as the student may see it."""
         book, title = self.book, localised(self.book.exercise.assignment.title)
         opened = cache(partial(results.feedback, db))
 

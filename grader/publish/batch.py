@@ -68,7 +68,10 @@ class Summary(Struct, frozen=True):
 
 
 def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callable[[Path], object]) -> Summary:
-    """All input is checked before the store changes. `on_scores` hears of grades.csv if hints are still to come."""
+    """Files, grades and publishes a download.
+
+    All input is checked before the store changes. `on_scores` hears of grades.csv if hints are still to come.
+    """
     request = _completed(request, term) if term else request
     uploads = _uploads(request)
     with ExitStack() as stack:
@@ -216,7 +219,10 @@ def _open_folder(out: Path, filing: Filing) -> Iterator[Folder]:
 
 
 def _require_same_class(folder: Folder, intake: Intake) -> None:
-    """A newer download of one class has most of its students again. Another section's has at most a few namesakes."""
+    """Refuses a download that seems to be of another class than the output folder's.
+
+    A newer download of one class has most of its students again. Another section's has at most a few namesakes.
+    """
     old = {key for key, score in folder.state.scores.items() if score.cause not in ("no-submission", "unmatched")}
     if old and 2 * len(old & {student.key for student in intake.students if student.handed_in}) <= len(old):
         message = _(

@@ -178,7 +178,7 @@ def _check_results(term: Term) -> Iterator[str]:
 
 
 def _take_up_wording(term: Term, assignment: str, exercise: Exercise) -> None:
-    """A new title or `by_hand` outdates no result, and counts at once."""
+    """Saves the mark scheme as it is worded now. A new title or `by_hand` outdates no result, and counts at once."""
     with term.store.writing() as db:
         mark_schemes.save(db, assignment, mark_schemes.as_worded(mark_schemes.by_assignment(db)[assignment], exercise))
 

@@ -35,7 +35,10 @@ class Gradebook(Struct, frozen=True):
         return sum(case.hidden for case in self.failed_cases(student))
 
     def failed_cases(self, student: Student) -> list[Case]:
-        """Until a regrade, a verdict may name cases that have since been taken out of the assignment."""
+        """Lists the cases that a student failed.
+
+        Until a regrade, a verdict may name cases that have since been taken out of the assignment.
+        """
         cases = self.exercise.cases
         return [cases[at] for at in student.verdict.failed if at < len(cases)] if student.verdict else []
 

@@ -14,7 +14,7 @@ HEADINGS = (
 
 
 def history_csv(history: Iterable[tuple[datetime, str, Revision]]) -> bytes:
-    """Each entry is a time, `mark` or `override`, and the change."""
+    """Writes history.csv. Each entry is a time, `mark` or `override`, and the change."""
     rows = []
     for at, action, revision in history:
         time, file = at.astimezone().isoformat(" ", "seconds"), f"{action}s.csv"

@@ -72,7 +72,10 @@ def _naming(message: str, names: list[str]) -> list[str]:
 
 
 def _comment(existing: str, student: Student) -> str:
-    """The teacher's own words stay; a line from an earlier upload of ours is replaced."""
+    """Returns the worksheet's comment with our line in it.
+
+    The teacher's own words stay; a line from an earlier upload of ours is replaced.
+    """
     theirs = re.sub(rf"{re.escape(OUR_MARK)}[^<\n]*", "", existing).rstrip()
     findings = (
         student.verdict.shown if student.verdict and not (student.overridden or student.verdict.hints_due) else ()

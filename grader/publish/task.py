@@ -15,7 +15,7 @@ EXAMPLES = 3
 
 
 def task_html(exercise: Exercise, mark_scheme: MarkScheme) -> Markup:
-    """It holds nothing of a hidden case, and brings its own style."""
+    """Draws the task. It holds nothing of a hidden case, and brings its own style."""
     drawings = Drawings(exercise.kind, lambda result: exercise.question_of(result.case).assignment)
     solved = exercise.solved_cases if exercise.kind.shows_examples else []
     public = [CaseResult(case, run, run) for case, run in solved if not case.hidden]

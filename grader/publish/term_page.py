@@ -45,10 +45,11 @@ class Recurring(Struct, frozen=True):
 def term_page(
     term: Term, transcripts: Sequence[Transcript], link: Callable[[str, str], str], menu: str = ""
 ) -> Iterator[str]:
-    """`transcripts` may hold those who have left the roster. They are listed, but are in no figure.
+    """Draws the term's page.
 
-    `link` gives the address of a student's page in an assignment, or with no student that of its dashboard. It is
-    empty if there is no such page. `menu` is the site's HTML, where the site serves the page.
+    `transcripts` may hold those who have left the roster. They are listed, but are in no figure. `link` gives the
+    address of a student's page in an assignment, or with no student that of its dashboard. It is empty if there is no
+    such page. `menu` is the site's HTML, where the site serves the page.
     """
     enrolled = [transcript for transcript in transcripts if transcript.student not in term.former]
     totals = [transcript.total for transcript in enrolled if transcript.total is not None]

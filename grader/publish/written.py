@@ -48,7 +48,10 @@ def text_of(path: str, data: bytes) -> str | None:
 def written_answers(
     documents: Mapping[str, bytes], address: Callable[[str], str], rubric: MarkScheme | None = None
 ) -> Markup:
-    """`address` says where a browser finds a document. A page with no rubric of its own gives the `rubric`."""
+    """Draws the written answers.
+
+    `address` says where a browser finds a document. A page with no rubric of its own gives the `rubric`.
+    """
     if not documents:
         return Markup()
     drawing = _Drawing(documents)
@@ -113,7 +116,7 @@ class _Drawing:
             yield Part(part.kind, html)
 
     def _beside(self, path: str, name: str) -> bytes:
-        """A platform, or a browser, may have dropped the picture's folder."""
+        """Finds a picture that a document names. A platform, or a browser, may have dropped the picture's folder."""
         name = name.replace("\\", "/")
         exact = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
         alike = [other for other in self._documents if posixpath.basename(other) == posixpath.basename(name)]

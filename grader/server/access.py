@@ -77,7 +77,10 @@ def seen_attempt(id_: int) -> tuple[StoredAttempt, str]:
 
 
 def person(id_: str | None) -> Visitor:
-    """The course's files decide the role at each request, so whoever is taken out of them is out at once."""
+    """Returns the visitor with this id.
+
+    The course's files decide the role at each request, so whoever is taken out of them is out at once.
+    """
     course = site().term.course
     if id_ in course.assistants:
         return Visitor(id_, course.staff[id_], ASSISTANT, course.assistants[id_])
@@ -96,7 +99,10 @@ def owner_of(token: str, kind: str) -> Visitor:
 
 
 def sign_in(id_: str, *, framed_by: str = "") -> Visitor:
-    """`framed_by` lists the origins that may show this visit's pages in a frame, with spaces between."""
+    """Starts a person's session.
+
+    `framed_by` lists the origins that may show this visit's pages in a frame, with spaces between.
+    """
     who = person(id_)
     if who.role == STRANGER:
         abort(403, _("You are not in this course. Ask your instructor to add you."))

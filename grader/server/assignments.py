@@ -61,7 +61,7 @@ class ServedAssignment:
 
 
 def _watched(exercise: Exercise) -> list[Path]:
-    """A new test or given file is an edit too.
+    """Lists the files whose edits reload an assignment. A new test or given file is an edit too.
 
     The assignment's own folder gains files for many other reasons, so there only the types that it gathers count.
     """

@@ -28,7 +28,7 @@ Row = tuple[bool, Line | None, Line | None]
 @blueprint.get("/<int(max=2147483647):id_>")
 @open_to(*MARKERS)
 def attempt(id_: int) -> ResponseReturnValue:
-    """Marks belong to the student, and are on their page."""
+    """Shows one attempt to the staff. Marks belong to the student, and are on their page."""
     attempt, student = seen_attempt(id_)
     with site().store.reading() as db:
         views = results.feedback(db, id_) or abort(404)
@@ -89,7 +89,7 @@ def _passed(db: Connection, attempt: int) -> dict[tuple[str, str], bool]:
 
 
 def _paired(old: dict[str, str], new: dict[str, str]) -> dict[str, tuple[str, str]]:
-    """The main file may have had another name."""
+    """Pairs the old and the new text of each file. The main file may have had another name."""
     if old and new and (was := next(iter(old))) not in new and (now := next(iter(new))) not in old:
         old = {now if path == was else path: text for path, text in old.items()}
     return {path: (old.get(path, ""), new.get(path, "")) for path in new | old}

@@ -95,7 +95,10 @@ def receipt_for(standing: Standing, work: Work) -> int | None:
 
 
 def _meant_for(served: ServedAssignment, work: Work, checked: Verdict | None) -> ServedAssignment | None:
-    """In the editor a file has the right name whatever is pasted into it, so its code is looked for elsewhere too."""
+    """Finds another assignment that the work seems meant for.
+
+    In the editor a file has the right name whatever is pasted into it, so its code is looked for elsewhere too.
+    """
     files, standings = work.submission.project, own_transcript().standings
     lacks_function = checked and any(found.code == CODES["missing"] for found in checked.shown)
     is_foreign = lacks_function or not answers(served, files)

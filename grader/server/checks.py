@@ -31,7 +31,7 @@ class Check(Struct, eq=False):
 
     @property
     def verdict(self) -> Verdict | None:
-        """There is none before the run, after a fault, and where no case is public."""
+        """Returns the verdict. There is none before the run, after a fault, and where no case is public."""
         return self.outcome.verdict if isinstance(self.outcome, Graded) and self.outcome.verdict.max_score else None
 
     @property

@@ -74,7 +74,7 @@ def fill(site: Site) -> None:
 
 
 def wait_for_scores(site: Site) -> None:
-    """Hints follow while the site is in use."""
+    """Waits until every attempt has its score. Hints follow while the site is in use."""
 
     def waiting() -> int:
         with site.store.reading() as db:

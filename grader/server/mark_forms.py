@@ -196,7 +196,7 @@ class MarkForm:
         raise marks.Conflict(None)
 
     def _claim(self, *targets: str) -> None:
-        """A group reaches into every section, so its marks are not an assistant's to change."""
+        """Refuses an assistant's change to a group's marks, since a group reaches into every section."""
         self.group = next((target for target in targets if target not in ("", self._student)), "")
         if self.group and visitor().role != STAFF:
             raise UsageError(_("Only an instructor can do this."))

@@ -49,7 +49,10 @@ def student(assignment: str, student: str) -> ResponseReturnValue:
 @blueprint.post("/assignments/<assignment>/students/<path:student>")
 @open_to(*MARKERS)
 def save(assignment: str, student: str) -> ResponseReturnValue:
-    """After a refusal the form still holds what was typed, and saving it again is a choice made knowingly."""
+    """Saves the marking form.
+
+    After a refusal the form still holds what was typed, and saving it again is a choice made knowingly.
+    """
     served, action = served_assignment(assignment), request.form.get("action", "save")
     typed = {name: request.form.get(name, "").replace("\r\n", "\n").strip() for name in FIELDS}
     if action in ("save", "next") and not any(typed[name] for name in ("mark", "item", "points", "comment", "final")):
@@ -107,7 +110,10 @@ def markers(assignment: str, student: str) -> ResponseReturnValue:
 
 
 def _onward(assignment: str, student: str, action: str) -> ResponseReturnValue:
-    """Only the dashboard's script can apply its filter, so with one the way to the next student leads through it."""
+    """Redirects to the page that follows a save.
+
+    Only the dashboard's script can apply its filter, so with one the way to the next student leads through it.
+    """
     if action != "next":
         return redirect(url_for(".student", assignment=assignment, student=student), 303)
     if wanted := parse_qsl(request.form.get("filter", "")):

@@ -82,7 +82,7 @@ def _our_scripts() -> str:
 
 
 def protect(response: Response) -> Response:
-    """A view may set `g.form_action` and `g.framed_by` or `g.framed_by_us` to allow more."""
+    """Adds the security headers. A view may set `g.form_action` and `g.framed_by` or `g.framed_by_us` to allow more."""
     framed_by = g.get("framed_by") or session.get("framed_by") or ""
     policy = {
         "default-src": "'none'",

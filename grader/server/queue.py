@@ -97,7 +97,7 @@ class Queue:
             regrading.finish(self._site.term)
 
     def prepare(self, served: ServedAssignment) -> None:
-        """Has workers started while a student is still typing, since starting one takes longer than many checks."""
+        """Starts workers while a student is still typing, since starting one takes longer than many checks."""
         if served not in self._open and not self._scheduler:
             self._wanted_soon.add(served)
             self.wake()
@@ -176,7 +176,7 @@ class Queue:
         future.add_done_callback(lambda _future: self.wake())
 
     def _request(self, task: Task, served: ServedAssignment) -> GradingRequest | None:
-        """Returns None if the attempt can take the result of equal work."""
+        """Returns a task's request, or None if the attempt can take the result of equal work."""
         if task.check:
             return task.check.request
         pending, store = task.pending, self._site.store

@@ -29,7 +29,7 @@ def home() -> ResponseReturnValue:
 @blueprint.get("/health")
 @open_to(*ANYONE)
 def health() -> ResponseReturnValue:
-    """It writes, since a full disk or a read-only database still answers queries."""
+    """Checks that the store works. It writes, since a full disk or a read-only database still answers queries."""
     recent = site().health_checks
     if time.monotonic() - recent[0] > 1:  # anyone may ask, and must not crowd out the hand-ins
         with site().store.writing() as db:

@@ -166,7 +166,7 @@ def _has_newer_draft(standing: Standing) -> bool:
 
 
 def _assignment_page(served: ServedAssignment, code: str = "", written_in: str = "", *, plain: bool = True) -> str:
-    """Unless it is `plain`, a script puts the editor in the place of the form."""
+    """Draws an assignment's page. Unless it is `plain`, a script puts the editor in the place of the form."""
     transcript = own_transcript()
     standing = transcript.standings[served.id]
     note_comments_seen(standing)

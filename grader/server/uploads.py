@@ -55,7 +55,10 @@ def uploaded_files() -> list[tuple[str, bytes]]:
 
 
 def work_from(served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}) -> Work:
-    """The answer is chosen among `files`. A terminal that knows the main file sends the rest as `helpers`."""
+    """Makes a submission of what was sent.
+
+    The answer is chosen among `files`. A terminal that knows the main file sends the rest as `helpers`.
+    """
     sent = list(files)
     submission = _submission(served, sent, helpers)
     has_notebook = any(has_cells(data[:100].decode(errors="replace")) for data in submission.project.values())

@@ -60,7 +60,7 @@ class Build(Struct, frozen=True):
 
 
 def _compile(plan: Plan, flags: Iterable[str], texts: dict[str, str], *, with_runtime: bool) -> Finished:
-    """`texts` has the files that differ from the project's."""
+    """Runs the compiler. `texts` has the files that differ from the project's."""
     files = {f"work/{source.path}": texts.get(source.path, source.text).encode() for source in plan.project.sources}
     arguments = [*flags, *(f"-iquote{'work/' + folder}" for folder in plan.project.header_folders), "-pipe", "-xc"]
     arguments += [*(f"work/{unit.path}" for unit in plan.units), "-xnone"]

@@ -25,7 +25,7 @@ class Shape(Struct, frozen=True):
 
     @staticmethod
     def of_type(name: str) -> "Shape | None":
-        """None for a type that C has nothing for."""
+        """Returns a declared type's shape, or None if C has nothing for it."""
         kind, depth = DataType.parse(name), 0
         while kind.name in ("array", "list"):
             kind, depth = kind.arguments[0], depth + 1
@@ -47,7 +47,7 @@ class Shape(Struct, frozen=True):
         return shape if (kinds == {str} or kinds <= {bool, int, float}) and shape.rank <= 2 else None
 
     def numbers(self, value: Any) -> list[float]:
-        """In the order of `grade_given`."""
+        """Flattens a value into numbers, in the order that `grade_given` reads."""
         rows = [self._row(row) for row in (value if self.rank == 2 else [value] if self.rank else [[value]])]
         widest = max(map(len, rows), default=0)
         return [*([len(rows)] * (self.rank == 2)), widest, *(number for row in rows for number in (len(row), *row))]
@@ -70,7 +70,7 @@ class Shape(Struct, frozen=True):
 
 
 def shapes(call: Call) -> list[Shape | None]:
-    """Of the arguments, and then of the globals."""
+    """Returns the shapes of the arguments, and then of the globals."""
     types = list(call.signature.parameters.values()) if call.signature else []
     given = [Shape.of_type(types[n]) if n < len(types) else Shape.of_value(arg) for n, arg in enumerate(call.args)]
     return [*given, *map(Shape.of_value, call.globals.values())]
@@ -125,7 +125,10 @@ class Fitting:
         return Misfit(Stop("signature", self._offset + line_of(self._function.head.node), names=tuple(written)))
 
     def driver(self, followers: dict[str, int]) -> Driver:
-        """`followers` are the student's own variables for the size of the grid, with their values."""
+        """Writes the driver.
+
+        `followers` are the student's own variables for the size of the grid, with their values.
+        """
         call, function = self._call, self._function
         fitted = [shape for shape in shapes(call) if shape]
         for (name, value), shape in zip(call.globals.items(), fitted[len(call.args) :], strict=True):

@@ -38,7 +38,7 @@ WIDER = {"int": "long long", "long": "long long", "float": "double", "char": "in
 
 @lru_cache(maxsize=4)
 def read(source: str) -> File | None:
-    """None if the source has a syntax error, or is too large."""
+    """Parses a file for the edit rules. Returns None if it has a syntax error, or is too large."""
     return curly.read(source, tree_of(source.encode()), C) if len(source) <= SOURCE_BYTES else None
 
 
@@ -49,7 +49,10 @@ def edits(source: str, reference: str = "", lines: Collection[int] | None = None
 
 
 def mutants(source: str) -> list[str]:
-    """Without those that change only the status of a `main` that has ended well, which no case compares."""
+    """Lists the mutants, except those that change only the exit status of a `main` that has ended well.
+
+    No case compares that status.
+    """
     if not (file := read(source)):
         return []
     main = file.definitions.get("main")
@@ -64,7 +67,7 @@ def outline(source: str) -> list[FunctionOutline]:
 
 @RULES.on("variable")
 def first_value(scope: Scope, node: Node) -> Changes:
-    """A variable is used before it has one."""
+    """Gives a first value to a variable that is used before it has one."""
     if node.role == "parameter" or node.children:
         return
     code, uses = scope.file.text(node), [use for use in scope.find("name") if use.name == node.name]
@@ -77,7 +80,7 @@ def first_value(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("call")
 def addresses(scope: Scope, node: Node) -> Changes:
-    """`scanf` needs them, and `printf` does not."""
+    """Adds the `&` that `scanf` needs, or removes one from `printf`."""
     for argument in node.all("argument")[1:]:
         code = scope.file.text(argument)
         if node.name == "scanf" and not code.startswith("&") and scope.shape(argument) in (*NUMBERS, "character"):
@@ -88,7 +91,7 @@ def addresses(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("call")
 def formats(scope: Scope, node: Node) -> Changes:
-    """A conversion does not fit its value, or the text around it is not quite the task's."""
+    """Changes a conversion that does not fit its value, or text around it that is not quite the task's."""
     form, *values = node.all("argument") or [node]
     if node.name not in ("printf", "scanf") or form.kind != "text":
         return
@@ -129,7 +132,7 @@ def _reads(node: Node) -> bool:
 
 @RULES.on("function")
 def other_wording(scope: Scope, node: Node) -> Changes:
-    """The values are right, and the prompts or the words around them are not the task's. Each is printed often."""
+    """Gives the prompts, or the words around the values, the task's wording wherever they are printed."""
     file, prompts = scope.file, []
     for statement in scope.find("expression"):
         value, after = statement["value"], statement.parent.children[statement.position + 1 :][:1]
@@ -186,7 +189,7 @@ def last_item(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("while", "for")
 def next_read(scope: Scope, node: Node) -> Changes:
-    """The first value is read before the loop, and no other is."""
+    """Adds a read to a loop, where only the first value is read, before it."""
     if node.is_listed and not _reads(node):
         body, before = node["body"], node.parent.children[: node.position]
         for read in [other for other in before if other.kind == "expression" and _reads(other)][-1:]:
@@ -213,7 +216,7 @@ def other_type(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("compare")
 def end_of_input(scope: Scope, node: Node) -> Changes:
-    """Input can end at a line break or with no more to read, and the loop tests for only one."""
+    """Makes a loop test for the other end of the input: a line break, or no more to read."""
     left, right = node.children[0], scope.file.text(node.children[-1])
     name = scope.file.text(left["target"] if left.kind == "assign" else left)
     if node.name in ("!=", "==") and right in ("EOF", "'\\n'") and name.isidentifier():

@@ -23,7 +23,10 @@ FIRST_TARGET = {"scanf": 1, "fscanf": 2, "sscanf": 2}
 
 
 def instrumented(unit: Unit, offset: int, macros: Collection[str], valued: Collection[str]) -> str:
-    """`macros` take arguments, which are left as they are. The results of the `valued` functions are used."""
+    """Returns the file with its hooks added.
+
+    `macros` take arguments, which are left as they are. The results of the `valued` functions are used.
+    """
     edits = TextEdits(unit.source)
     unsized = {variable.name for variable in unit.globals if not _has_size(variable)}
     for function in unit.definitions:
@@ -134,7 +137,7 @@ class _Body:
             self._expression(parts[0])
 
     def _check_scan(self, node: Node) -> None:
-        """For a call whose result is dropped. Code that asks `feof` expects a read to fail."""
+        """Checks a `scanf` whose result is dropped. Code that asks `feof` expects a read to fail."""
         if node.type == "call_expression" and text(field(node, "function")) == "scanf":
             wanted = len(children(field(node, "arguments"))) - 1
             if "%n" not in text(node) and b"feof" not in (self._function.node.text or b""):
@@ -208,7 +211,10 @@ class _Body:
         return next((is_unset for other, is_unset in reversed(self._scope) if other == name), False)
 
     def _expression(self, node: Node, mode: int = READS) -> None:
-        """`mode` says what is done with the object that it names. With 0, only its address is taken."""
+        """Adds the hooks to an expression.
+
+        `mode` says what is done with the object that it names. With 0, only its address is taken.
+        """
         kind = node.type
         if kind == "identifier":
             if mode & READS and self._may_be_unset(text(node)):

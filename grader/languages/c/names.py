@@ -14,7 +14,7 @@ def without_comments(source: str) -> str:
 
 
 def bare(source: str) -> str:
-    """Without comments, and with empty literals."""
+    """Removes the comments, and empties the literals."""
     return re.sub(LITERAL, '""', without_comments(source))
 
 

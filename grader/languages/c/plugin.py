@@ -128,7 +128,10 @@ class C(Language):
         return skeleton(reference, wanted)
 
     def solution(self, reference: Submission, assignment_id: str, tests: Mapping[str, bytes]) -> Solution:
-        """Only a whole program makes an assignment: the cases of a function are not guessed."""
+        """Describes a reference for `grade bank new`.
+
+        Only a whole program makes an assignment: the cases of a function are not guessed.
+        """
         code = names.bare("\n".join(self.listing(reference).files.values()))
         if tests or "main" not in names.functions(code):
             return super().solution(reference, assignment_id, tests)

@@ -16,7 +16,7 @@ DRAW = r"(?:[\s(]|abs\b|(?:unsigned|int|long)[\s)]+)*(?:rand|random|arc4random)\
 
 
 def with_ranges(source: str) -> str:
-    """`rand() % n` becomes a draw from a range, since a remainder would not follow the fraction."""
+    """Turns `rand() % n` into a draw from a range, since a remainder would not follow the fraction."""
     unit = parse(source)
     edits = TextEdits(unit.source)
     for node in walk(unit.root) if "rand" not in unit.functions else ():

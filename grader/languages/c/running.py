@@ -36,7 +36,7 @@ class Trial(Struct, frozen=True):
     """The run stops, with the reason `input`, when it has read all that there is so far."""
 
     def run_plainly(self, build: Build) -> Run:
-        """For a build of a whole program that has nothing of ours in it."""
+        """Runs a build of a whole program that has nothing of ours in it."""
         return self._ended(Run(), self._execute(build, {}))
 
     def run(self, build: Build) -> Run:
@@ -48,7 +48,7 @@ class Trial(Struct, frozen=True):
         return self._ended(run, finished)
 
     def _request(self, variant: int) -> bytes:
-        """In the order of `asked` in runtime/runtime.c."""
+        """Encodes the call, in the order of `asked` in runtime/runtime.c."""
         call, budget, skip = self.call, self.budget, self.call.stand_in
         spared = [line for _name, line in skip.spared] if skip else []
         numbers = [

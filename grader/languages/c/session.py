@@ -86,7 +86,7 @@ class CSession(Session):
         return fitted(self._plan(project, call), call)
 
     def _trial(self, call: Call, budget: Budget) -> tuple[Trial, Build] | Stop:
-        """With the watched build, which is made while the plain one is."""
+        """Prepares a call and its watched build, which is made while the plain one is."""
         with ThreadPoolExecutor(1) as beside:
             written = beside.submit(self._as_written, self._work, call)
             job = self._job(self._work, call)
@@ -124,7 +124,10 @@ class CSession(Session):
         return Trial(job, call, self._assignment.limits, self._files, self.seconds, budget, keeps_garbage), build
 
     def _variant_level(self, call: Call) -> Level:
-        """If a hazard changes what the work does, a fix must remove it, so the variants need our checks."""
+        """Chooses the checks that variants are built with.
+
+        If a hazard changes what the work does, a fix must remove it, so the variants need our checks.
+        """
         key = repr([call.function, call.args, call.globals, call.stdin, call.argv])
         if not (call.has_grid or call.player or key in self._harms or len(self._harms) >= CALLS_EXAMINED):
             ready = self._trial(replace(call, coverage=False), EXAMINING)

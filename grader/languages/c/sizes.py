@@ -113,7 +113,7 @@ def _constants(unit: Unit) -> Iterator[tuple[str, Node]]:
 
 
 def _sides(value: Any) -> list[int]:
-    """With room for the end mark of a string."""
+    """Measures the sides of an array, with room for the end mark of a string."""
     if isinstance(value, str):
         return [len(value.encode()) + 1]
     rows = [row for row in value if isinstance(row, list | tuple) or (isinstance(row, str) and len(row) != 1)]

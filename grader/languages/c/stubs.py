@@ -17,7 +17,7 @@ GRID_ROOM = 30
 
 
 def stub(calls: Sequence[Call]) -> str:
-    """Empty if C cannot run the calls."""
+    """Writes the starting file, or returns "" if C cannot run the calls."""
     if any(obstacle(call, has_c_reference=False) for call in calls):
         return ""
     parts = [STATEMENT, "#include <assert.h>\n#include <stdio.h>"]

@@ -112,7 +112,7 @@ class Unit:
 
     @cached_property
     def top_level(self) -> list[Node]:
-        """With what stands in any branch of an `#if`."""
+        """Lists the top-level nodes, with those in any branch of an `#if`."""
         found = children(self.root)
         for node in found:
             found += children(node) if node.type.startswith(("preproc_if", "preproc_el", "ERROR")) else []

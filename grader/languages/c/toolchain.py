@@ -114,7 +114,7 @@ def _checksum(data: bytes) -> bytes:
 
 @cache
 def confinement(compiler: str, limits: Limits, *, sanitized: bool) -> Policy:
-    """For a student's program, which can start no other."""
+    """Returns the sandbox's policy for a student's program, which can start no other."""
     own_libraries = [path for path in _compiler_program(compiler).policy.execute if not path.endswith("/bin")]
     return Policy(
         ANY_ADDRESS_MB if sanitized else limits.memory_mb,

@@ -40,7 +40,7 @@ def top_level_names(unit: Unit, *, with_types: bool) -> set[str]:
 
 
 def _mentions(units: Collection[Unit]) -> dict[str, set[str]]:
-    """For each function, macro and global, the words of its body or value."""
+    """Maps each function, macro and global to the words of its body or value."""
     found: dict[str, set[str]] = {}
     for unit in units:
         parts = [(function.name, function.body) for function in unit.definitions]

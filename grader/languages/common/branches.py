@@ -125,7 +125,7 @@ def other_loop(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("if")
 def other_order(scope: Scope, node: Node) -> Changes:
-    """A later branch is never reached, because the first test covers its case too."""
+    """Moves up a branch that is never reached, because the first test covers its case too."""
     file, chain = scope.file, [node]
     while node.is_listed and len(chain) < LONGEST_SERIES and (later := chain[-1].else_if):
         chain.append(later)

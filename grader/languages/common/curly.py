@@ -40,7 +40,10 @@ LITERAL_OR_COMMENT = r"""//.*|/\*[\s\S]*?\*/|"{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*
 
 
 def read(source: str, root: Syntax, dialect: Dialect) -> File | None:
-    """None if the source has a syntax error, or is nested too deeply. `root` is the tree of its UTF-8 bytes."""
+    """Makes the view of a file. Returns None if it has a syntax error, or is nested too deeply.
+
+    `root` is the tree of its UTF-8 bytes.
+    """
     if root.has_error:
         return None
     try:

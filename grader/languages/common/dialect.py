@@ -29,7 +29,10 @@ def shape_of(type_name: str) -> Shape:
 
 
 class Dialect(Struct, frozen=True, kw_only=True):
-    """The defaults are those of C. A table of patterns is keyed by regular expressions for types."""
+    """A language's abilities and spellings.
+
+    The defaults are those of C. A table of patterns is keyed by regular expressions for types.
+    """
 
     typed: bool = True
     """Variables declare their types. Compiling is then costly, so only edits that fit the types are made."""

@@ -47,7 +47,7 @@ def moved(scope: Scope, node: Node) -> Changes:
 
 
 def _order_matters(scope: Scope, one: Node, other: Node) -> bool:
-    """False for two statements that have no variable in common, unless one may jump or call the student's own code."""
+    """Whether two statements share a variable, or one may jump or call the student's own code."""
     calls = [{call.name for call in node.find("call")} for node in (one, other)]
     if all(calls) or (calls[0] | calls[1]) & scope.file.definitions.keys() or one.find(*JUMPS) or other.find(*JUMPS):
         return True

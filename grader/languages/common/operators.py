@@ -144,7 +144,7 @@ def negated(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("logic")
 def repeated_subject(scope: Scope, node: Node) -> Changes:
-    """`x == 1 or 2` means `x == 1 or x == 2`, and `a and b > 0` means `a > 0 and b > 0`."""
+    """Turns `x == 1 or 2` into `x == 1 or x == 2`, and `a and b > 0` into `a > 0 and b > 0`."""
     file, first, last = scope.file, node.children[0], node.children[-1]
     bare = [part for part in node.children if not part.children and scope.shape(part) != "truth"]
     if last.kind == "compare" and bare:

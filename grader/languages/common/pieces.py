@@ -74,7 +74,7 @@ def context_of(statement: Node) -> Counter[str]:
 
 @lru_cache(maxsize=16)
 def _roles(scope: Scope) -> dict[str, Counter[str]]:
-    """For each variable, a count of the ways in which it is used."""
+    """Counts the ways in which each variable is used."""
     roles: dict[str, Counter[str]] = defaultdict(Counter)
     for use in scope.find("name", "variable"):
         role = ""
@@ -103,7 +103,7 @@ def _constants(file: File) -> dict[str, str]:
 
 
 def _counterparts(reference: Scope, student: Scope) -> dict[str, list[tuple[str, float]]]:
-    """For each variable of the reference, the student's variables that may play its part, each with a mismatch."""
+    """Maps each variable of the reference to the student's that may play its part, each with a mismatch."""
     theirs, own = _roles(reference), _roles(student)
     written, constants, found = student.file.root.names(), _constants(reference.file), {}
     for name, kind, *_range in reference.declared:

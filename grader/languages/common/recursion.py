@@ -14,7 +14,7 @@ CONTAINER_METHODS = re.compile(
 
 
 class Recursion:
-    """Of the function with this name and these nodes."""
+    """Tells the parts of one function's recursion apart."""
 
     def __init__(self, file: File, name: str, nodes: Sequence[Node]) -> None:
         self._file, self._name, self._nodes = file, name, nodes

@@ -52,7 +52,7 @@ def unused_result(scope: Scope, node: Node) -> Changes:
 
 
 def _merged_with_return(scope: Scope, node: Node) -> Changes:
-    """A call's answer is not used, and the `return` after it gives something else."""
+    """Merges a call whose answer is not used into the `return` after it."""
     file, code = scope.file, scope.file.text(node["value"], PRODUCT)
     match node.parent.children[node.position + 1 :]:
         case [Node("return", [old]) as after, *_]:

@@ -30,7 +30,7 @@ VALUES = (*PLACES, "call", "arithmetic")
 
 
 class Node:
-    """`start` and `end` count characters."""
+    """A node of the syntax tree. `start` and `end` count characters."""
 
     __slots__ = ("children", "end", "kind", "name", "parent", "role", "start", "type")
     __match_args__ = ("kind", "children", "name")

@@ -41,7 +41,7 @@ def typo_edits(source: str, dialect: Dialect, error_line: Callable[[str], int]) 
 
 
 def _excess(code: str) -> list[int]:
-    """For each kind of bracket, how many more open than close."""
+    """Counts how many more brackets of each kind open than close."""
     return [code.count(opening) - code.count(closing) for opening, closing in zip("([{", ")]}", strict=True)]
 
 

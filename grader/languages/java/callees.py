@@ -14,7 +14,10 @@ DEPTH = 8
 
 
 class Callees:
-    """It works from declared types alone. Where those do not tell, the call is taken to be the student's own."""
+    """Tells which calls reach the student's own methods.
+
+    It works from declared types alone. Where those do not tell, the call is taken to be the student's own.
+    """
 
     def __init__(self, units: Sequence[Unit]) -> None:
         self._types = [node for unit in units for node in unit.find(*TYPES)]

@@ -31,7 +31,7 @@ class Compiler:
         atexit.register(self.close)
 
     def start_soon(self) -> None:
-        """Its JVM then starts while the assignment is read, the file is rewritten and the student's JVM starts."""
+        """Starts the compiler's JVM in the background, while the assignment is read and the file is rewritten."""
         if not self._compilations:
             threading.Thread(target=self._start).start()
 
@@ -40,7 +40,10 @@ class Compiler:
             self._session.start()
 
     def compile(self, sources: dict[str, str], group: int = 0) -> Run:
-        """The value is the classes. A stop is an error in the source, or the compiler's time or memory running out."""
+        """Compiles files, and returns a run whose value is the classes.
+
+        A stop is an error in the source, or the compiler's time or memory running out.
+        """
         with self._lock:
             self._compilations += 1
             if self._compilations % COMPILATIONS_PER_PROCESS == 0:
@@ -65,5 +68,5 @@ def _compiler(jdk: Jdk, pid: int) -> Compiler:
 
 
 def warm_compiler(jdk: Jdk) -> Compiler:
-    """This process's compiler. A forked worker never shares its parent's."""
+    """Returns this process's compiler. A forked worker never shares its parent's."""
     return _compiler(jdk, os.getpid())

@@ -15,7 +15,7 @@ REFLECTION = {"invoke", "invokeExact", "invokeWithArguments", "newInstance"}
 
 
 def can_recurse(sources: Iterable[str]) -> bool:
-    """False only if the calls, taken by name, form no cycle and nothing else could close one."""
+    """Whether the calls, taken by name, form a cycle, or something else could close one."""
     calls: dict[str, set[str]] = {}
     for unit in map(Unit, sources):
         is_anonymous = any(node.children[-1].type == "class_body" for node in unit.find("object_creation_expression"))

@@ -70,7 +70,10 @@ def _is_intact(file: Path) -> bool:
 
 
 def _install(new: Path, place: Path) -> None:
-    """Each step is atomic, so graders may race: at worst, the next one builds the file again."""
+    """Moves a built file and its checksum into place.
+
+    Each step is atomic, so graders may race: at worst, the next one builds the file again.
+    """
     new.with_suffix(".crc").write_bytes(_checksum(new))
     new.replace(place)
     new.with_suffix(".crc").replace(place.with_suffix(".crc"))

@@ -74,7 +74,7 @@ def _find(java_home: str | None, path: str | None) -> Jdk | None:
 def run_tool(
     *command: str, seconds: float, folder: Path | None = None, environment: dict[str, str] | None = None
 ) -> tuple[int, bytes]:
-    """Its exit status, and all that it printed."""
+    """Runs a command of the JDK, and returns its exit status and all that it printed."""
     # A pipe would stay open while any process that the tool left behind lives, as Wine's desktop does.
     with tempfile.TemporaryFile() as log:
         done = subprocess.run(

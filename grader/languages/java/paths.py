@@ -11,12 +11,12 @@ LONGEST_PATH = 32_768
 
 
 def short_path(path: str | Path) -> str:
-    """In ASCII, if the disk keeps short names."""
+    """Returns the path in ASCII, if the disk keeps short names."""
     return str(path) if str(path).isascii() else _short_name(str(path))
 
 
 def _short_name(path: str) -> str:
-    """As in C:\\PROGRA~1. It is the path itself on a disk that keeps no short names."""
+    """Returns a short name, as in C:\\PROGRA~1, or the path itself on a disk that keeps none."""
     if sys.platform == "win32":
         import ctypes
 
@@ -27,7 +27,10 @@ def _short_name(path: str) -> str:
 
 
 def from_scratch(path: str | Path) -> str:
-    """For a command in a sandbox. Scratch folders are in the user's home, so a relative path leaves out its name."""
+    """Spells a path for a command in a sandbox.
+
+    Scratch folders are in the user's home, so a relative path leaves out its name.
+    """
     short = short_path(path)
     if sys.platform == "win32" and not short.isascii():
         with suppress(ValueError):  # on another drive

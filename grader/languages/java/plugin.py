@@ -129,7 +129,10 @@ class Java(Language):
         return skeleton(reference, members_meant(names))
 
     def solution(self, reference: Submission, assignment_id: str, tests: Mapping[str, bytes]) -> Solution:
-        """Only tests or a whole program make an assignment: the cases of a method are not guessed."""
+        """Describes a reference for `grade bank new`.
+
+        Only tests or a whole program make an assignment: the cases of a method are not guessed.
+        """
         code = "\n".join(self.listing(reference).files.values())
         if not tests and not re.search(r"\bvoid\s+main\s*\(", code):
             return super().solution(reference, assignment_id, tests)

@@ -61,7 +61,7 @@ class InstrumentedProgram:
         return {name: literal(value) for name, value in scalars.items() if self._rewriter.needs_constants}
 
     def _shape(self, call: Call) -> Any:
-        """Calls of the same shape can share their compiled classes."""
+        """Returns a key that is equal for calls which can share their compiled classes."""
         constants = tuple(self._constants(call).values())
         return (
             call.function,

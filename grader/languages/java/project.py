@@ -105,7 +105,7 @@ class Project(NamedTuple):
         return [path for path in self.work if not self.find(path)]
 
     def in_use(self, wanted: Collection[str] = ()) -> "Project":
-        """Without the student's files that nothing needs, such as old drafts. `wanted` names methods and classes."""
+        """Drops the student's files that nothing needs, such as old drafts. `wanted` names methods and classes."""
         required = [source for source in map(self.find, self.work) if source in self.own]
         users = (*self.given, *self.tests)
         own = reachable(self.own, filter(None, required), users, wanted)
@@ -159,7 +159,10 @@ def reachable(own: Sources, roots: Iterable[Source], users: Sequence[Source], wa
 
 
 def _oddness(source: Source, main: Source) -> tuple[bool, bool, bool, int]:
-    """Of two files with one class, the real one is likelier to have its name, and to lie where its package says."""
+    """Ranks a file by how unlikely it is to be the real one.
+
+    Of two files with one class, the real one is likelier to have its name, and to lie where its package says.
+    """
     folder = PurePosixPath(source.path).parent
     is_in_place = folder.as_posix().endswith(source.outline.package.replace(".", "/"))
     is_beside = folder == PurePosixPath(main.path).parent

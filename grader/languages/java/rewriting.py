@@ -29,7 +29,7 @@ class Rewriter:
         """The files that do not compile with the replay's steps. What was compiled for grading stays as it is."""
 
     def compile(self, plan: Callable[[], Rewriting]) -> Classes:
-        """`plan` says what to add to the files that are still in at that time."""
+        """Compiles the work with our additions. `plan` says what to add to the files that are still in at that time."""
         compilation = self._compilation
         # Rewriting a broken file could fix it by accident, so the original is compiled first.
         if any(unit.misread for unit in compilation.units.values()):

@@ -24,7 +24,7 @@ def in_turn(node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
 
 
 def after(node: Node, scope: Scope) -> Scope:
-    """The scope after a node has run."""
+    """Returns the scope after a node has run."""
     if node.type == "local_variable_declaration" and len(scope) < LOCALS:
         declarators = node.children_by_field_name("declarator")
         return scope | {

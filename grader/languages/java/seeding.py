@@ -57,7 +57,7 @@ class _Constants:
         return (b"" if tag == NAME_AND_TYPE else b".").join(parts)
 
     def methods(self) -> dict[bytes, bytes]:
-        """For each method that the class uses, the two bytes that refer to it."""
+        """Maps each method that the class uses to the two bytes that refer to it."""
         found = (index for index, (tag, _body) in enumerate(self.entries) if tag in (METHOD, INTERFACE_METHOD))
         return {self.text(reference): reference for reference in (index.to_bytes(2, "big") for index in found)}
 
@@ -108,7 +108,7 @@ def seeded(code: bytes) -> bytes:
 
 
 def _with_ranges(constants: _Constants, methods: dict[bytes, bytes], rest: bytes) -> bytes:
-    """`Math.abs(random.nextInt()) % n` and `Math.abs(random.nextInt() % n)` become draws from a range."""
+    """Turns `Math.abs(random.nextInt()) % n` and `Math.abs(random.nextInt() % n)` into draws from a range."""
     draw, size = methods.get(GENERATORS[0] + b".nextInt()I"), methods.get(b"java/lang/Math.abs(I)I")
     if not draw or not size:
         return rest

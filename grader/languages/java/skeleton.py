@@ -66,7 +66,10 @@ def _empty_value(declarator: Node) -> str:
 
 
 def _call_of_super(body: Node) -> str:
-    """A constructor may not compile without its first call. What that call works out is the student's to write."""
+    """Returns a constructor's first call, without which it may not compile.
+
+    What that call works out is the student's to write.
+    """
     call = next((part for part in children(body) if part.type == "explicit_constructor_invocation"), None)
     if not call:
         return ""

@@ -133,7 +133,10 @@ class _Stepper:
         return self._leaving(node, _after(condition, scope), condition)
 
     def _before_test(self, condition: Node, report: str) -> None:
-        """With `|| true`, javac knows that the test always runs, and so what it assigns."""
+        """Adds a report before a condition.
+
+        With `|| true`, javac knows that the test always runs, and so what it assigns.
+        """
         self._edits.wrap(condition, f"(({report} || true) && ", ")")
 
     def _for_statement(self, node: Node, scope: Scope) -> Scope:

@@ -54,7 +54,10 @@ class Unit:
 
     @property
     def file_name(self) -> str:
-        """Its name for javac. A file with no class, as Java 25 allows, makes one of that name, so it must be valid."""
+        """Returns its name for javac.
+
+        A file with no class, as Java 25 allows, makes one of that name, so it must be valid.
+        """
         stem = PurePosixPath(self.path).stem
         has_no_class = any(node.type == "method_declaration" for node in self.root.children)
         if has_no_class and (not stem.isidentifier() or stem in map(name_of, self.find(*TYPES))):

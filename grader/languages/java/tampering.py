@@ -28,5 +28,5 @@ def tampering(sources: Iterable[Source], libraries: Collection[str] = ()) -> Sto
 
 
 def _unescaped(text: str) -> str:
-    """As javac reads it: any letter may be written as `\\u0041`."""
+    """Returns the text as javac reads it: any letter may be written as `\\u0041`."""
     return re.sub(r"\\\\|\\u+([0-9a-fA-F]{4})", lambda match: chr(int(match[1], 16)) if match[1] else match[0], text)

@@ -14,7 +14,7 @@ REFLECTION = {"eval", "exec", "getattr", "globals", "locals", "methodcaller", "_
 
 
 def can_recurse(sources: Iterable[str]) -> bool:
-    """False only if every function is just called by its name, and those calls form no cycle."""
+    """Whether the calls form a cycle, or a function is used in any way but a call by its name."""
     return _can_recurse(tuple(sources))
 
 

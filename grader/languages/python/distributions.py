@@ -23,7 +23,7 @@ def libraries_behind(name: str) -> list[Path]:
 
 @cache
 def _installed_for(name: str) -> list[tuple[set[str], Path]]:
-    """For each distribution that a module needs, its top-level entries and the folder that they are in."""
+    """Lists each distribution that a module needs, as its top-level entries and the folder that they are in."""
     found = []
     pending, seen = _providers(name), {OWN_DISTRIBUTION}
     while pending:

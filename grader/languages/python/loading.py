@@ -71,7 +71,7 @@ def variant(setup: Mapping[str, Any], submission: Submission) -> dict[str, bytes
 
 
 def _place_of_main(submission: Submission, assignment: Assignment, given: Mapping[str, bytes]) -> str:
-    """Its own path, unless a single file's name would hide a module that the work may need."""
+    """Returns where the main file goes: its own path, unless that would hide a module that the work may need."""
     path = PurePosixPath(submission.main).with_suffix(".py")
     is_library = len(path.parts) == 1 and (path.stem in sys.stdlib_module_names or path.stem in assignment.imports)
     wanted = re.compile(rb"(?m)^\s*(?:from|import)\b.*\b%b\b" % re.escape(path.stem.encode()))

@@ -22,7 +22,7 @@ def parse(source: str | bytes) -> ast.Module:
 
 
 def compiles(source: str, *, as_cell: bool = False) -> bool:
-    """A notebook's cell may await at its top level."""
+    """Whether the source compiles. A notebook's cell may await at its top level."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -19,7 +19,7 @@ class ParsedModule:
         self._functions = {node.name: node for node in self.statements if isinstance(node, ast.FunctionDef)}
 
     def walk(self, root: ast.AST) -> Iterator[ast.AST]:
-        """Like `ast.walk`, but it also goes into strings that are passed to eval or exec."""
+        """Walks a tree as `ast.walk` does, and also goes into strings that are passed to eval or exec."""
         for node in ast.walk(root):
             yield node
             match node:

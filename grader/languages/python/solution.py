@@ -28,7 +28,10 @@ Node = ast.FunctionDef | ast.ClassDef
 def read_solution(
     reference: Submission, source: str, assignment_id: str, tests: Mapping[str, str], beside: Mapping[str, str]
 ) -> Solution:
-    """`beside` has the files in the solution's folder that the tests import."""
+    """Describes a reference for `grade bank new`.
+
+    `beside` has the files in the solution's folder that the tests import.
+    """
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError) as error:

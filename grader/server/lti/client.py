@@ -126,7 +126,7 @@ class Client(requests.Session):
 
 class Connector(FlaskServiceConnector):
     def _scope_key(self, scopes: Iterable[str]) -> str:
-        """The library leaves out the client id, so two registrations at one issuer would share a token."""
+        """Adds the client id to a token's key. Without it, two registrations at one issuer would share a token."""
         return super()._scope_key([*scopes, str(self._registration.get_client_id())])
 
     def get_access_token(self, scopes: Any) -> str:

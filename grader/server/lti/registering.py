@@ -41,7 +41,10 @@ OPTIONAL = {
 @blueprint.post("/invitations")
 @open_to(STAFF)
 def invite() -> ResponseReturnValue:
-    """The staff name the addresses now, so whoever holds the link cannot point this server at any other."""
+    """Makes a link for registering a platform.
+
+    The staff name the addresses now, so whoever holds the link cannot point this server at any other.
+    """
     addresses, token = " ".join(_origins(request.form["addresses"].split() or [""])), secrets.token_hex(20)
     row = {"digest": id_of(token), "addresses": addresses, "author": visitor().id, "issued": times.now().isoformat()}
     with site().store.writing() as db:

@@ -50,7 +50,10 @@ EMPTY = Cell()
 
 
 def cell_for(standing: Standing, assigned: bool, before: Cell = EMPTY) -> Cell | None:
-    """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
+    """Returns what a student's cell should hold, or None to leave it alone.
+
+    A platform erases its grade when it is told that one is pending.
+    """
     if not standing.rules.homework.is_open(times.now()):
         return None
     if not standing.rules.hidden_shown or standing.status in ("open", "excused"):

@@ -91,7 +91,7 @@ class Tool:
 
     @contextmanager
     def connector(self, platform: Platform) -> Iterator[Connector]:
-        """Whatever goes wrong inside is a Failure."""
+        """Opens a connection to a platform. Whatever goes wrong inside is a Failure."""
         registration = self.registration(platform)
         with Client(platform.origins) as client, answering():
             yield Connector(registration, client)

@@ -52,7 +52,7 @@ def hidden_fields(scope: Scope, method: Node) -> Changes:
 
 
 def _each_and_all(scope: Scope, slips: Sequence[tuple[Splice, str]]) -> Changes:
-    """An edit for each slip, and one for them all, since a constructor often has the same one on every line."""
+    """Yields an edit for each slip, and one for them all, since a constructor often has the same one on every line."""
     yield from (scope.file.edit([splice], "field", COST, why=why) for splice, why in slips)
     if len(slips) > 1:
         yield scope.file.edit([splice for splice, _why in slips], "field", 2 * COST, why=slips[0][1])
@@ -60,7 +60,7 @@ def _each_and_all(scope: Scope, slips: Sequence[tuple[Splice, str]]) -> Changes:
 
 @RULES.on("function")
 def unstored_parameters(scope: Scope, method: Node) -> Changes:
-    """A constructor or a setter does not store a parameter."""
+    """Stores a parameter that a constructor or a setter forgot to."""
     if scope.result not in ("", "void"):
         return
     used = scope.body.names() if scope.result else [node["value"].name for node in scope.find("assign")]

@@ -95,7 +95,7 @@ def chained_comparison(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("variable", "return")
 def unfit_value(scope: Scope, node: Node) -> Changes:
-    """A variable has no first value, or a value is too wide for its place."""
+    """Gives a variable its first value, or narrows a value that is too wide for its place."""
     file, kind, value = scope.file, node.type or scope.result, node.get("value")
     if value and kind == "int" and scope.type_of(value) in ("double", "long"):
         yield file.edit(file.replacement(value, f"(int) {file.text(value, PREFIX)}"), "type", 1)
@@ -107,7 +107,7 @@ def unfit_value(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("declaration")
 def misread_as_declaration(scope: Scope, node: Node) -> Changes:
-    """`retrun total;` declares a variable, and so does a type that is written a second time."""
+    """Mends what javac reads as a declaration: `retrun total;`, or a type that is written a second time."""
     first = node.children[0]
     if scope.name and first.name in scope.variables(node) and scope.variables(node)[first.name].is_local:
         is_return = not first.children and get_close_matches(first.type, ["return"])

@@ -31,14 +31,14 @@ def overflowing_product(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("cast")
 def cast_too_late(scope: Scope, node: Node) -> Changes:
-    """The division has dropped its fraction before the cast."""
+    """Moves a cast before the division that has dropped its fraction."""
     if (value := node.children[-1]).name == "/":
         yield f"({node.type}) {scope.file.text(value)}", "type", 1
 
 
 @RULES.on("arithmetic")
 def joined_not_added(scope: Scope, node: Node) -> Changes:
-    """After a text, `+` joins two numbers."""
+    """Brackets a sum that follows a text, where `+` would join the two numbers."""
     match node:
         case Node(_, [Node("arithmetic", [text, one], "+"), other], "+") if scope.shape(text) == "text":
             if scope.may_be(one, *NUMBERS) and scope.may_be(other, *NUMBERS):

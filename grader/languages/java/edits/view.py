@@ -40,5 +40,5 @@ JAVA = Dialect(
 
 @lru_cache(maxsize=4)
 def read(source: str) -> File | None:
-    """None if the source has a syntax error, or is too large."""
+    """Parses a file for the edit rules. Returns None if it has a syntax error, or is too large."""
     return curly.read(source, parse(source.encode()), JAVA) if len(source) <= SOURCE_BYTES else None

@@ -34,7 +34,9 @@ class CompiledSuite(NamedTuple):
 def compile_suite(
     jdk: Jdk, project: Project, module: str, holders: tuple[str, ...], steps: bool, timed: bool = False
 ) -> CompiledSuite | Stop:
-    """`holders` are the paths of the files in which to look for tests. `steps` asks for the replay's build, and `timed`
+    """Compiles a suite with the student's files.
+
+    `holders` are the paths of the files in which to look for tests. `steps` asks for the replay's build, and `timed`
     for one in which nothing is counted.
     """
     libraries = class_names(jdk.libraries[0])

@@ -40,7 +40,7 @@ def _is_copy(source: Source, project: Project, libraries: Collection[str]) -> bo
 
 
 def _moves(project: Project, module: str) -> dict[str, str]:
-    """For each package of the student's that the suite does not look in, the one in which it does."""
+    """Maps each package of the student's that the suite does not look in to the one in which it does."""
     users = (*project.tests, *project.given)
     wanted: dict[str, str] = {}
     for source in project.own:

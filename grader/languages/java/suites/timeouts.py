@@ -23,7 +23,10 @@ STARVED = 1.5
 
 
 def shortest_limit(sources: Iterable[str]) -> float | None:
-    """In seconds, and low where the text does not show it. None if the suite has no timeout."""
+    """Returns the suite's shortest timeout in seconds, or None if it has none.
+
+    Where the text does not show the number, it is taken to be low.
+    """
     found = [limit for source in sources for limit in DECLARED.finditer(source)]
     limits = [int(limit["milliseconds"] or 0) / 1000 + int(limit["seconds"] or 0) for limit in found]
     return max(SHORTEST, min(limits)) if limits else None
@@ -46,7 +49,7 @@ def _is_starved() -> bool:
 
 
 class Timeouts:
-    """For one submission. `plain` opens a session in which nothing is counted or skipped."""
+    """Applies JUnit's timeouts to one submission. `plain` opens a session in which nothing is counted or skipped."""
 
     def __init__(self, limit: float, plain: Callable[[], Session]) -> None:
         self._limit, self._open = limit, plain

@@ -176,7 +176,7 @@ def other_items(scope: Scope, node: Node) -> Changes:
 
 @RULES.on(*VALUES)
 def converted(scope: Scope, node: Node) -> Changes:
-    """A value has the wrong type."""
+    """Converts a value that has the wrong type."""
     parent, code, atom, shape = node.parent, scope.file.text(node), scope.file.text(node, ATOM), scope.shape(node)
     if not node.is_read:
         return
@@ -216,7 +216,10 @@ def _asks(scope: Scope) -> bool:
 
 
 def _may_sort(scope: Scope) -> bool:
-    """False if the function sets out to sort: the built-in would then replace the student's own method."""
+    """Whether an edit may add a built-in sort.
+
+    It may not if the function sets out to sort, since it would replace the student's own method.
+    """
     calls, symbols = ({node.name for node in scope.find(kind)} for kind in ("call", "compare"))
     swaps = any(
         all(part.find("index") for part in store.children) for store in scope.find("assign") if store.name == "="
@@ -227,7 +230,7 @@ def _may_sort(scope: Scope) -> bool:
 
 
 def _reshaped(scope: Scope, node: Node) -> Changes:
-    """None of these undoes what the function's own code does."""
+    """Yields other shapes of a value. None of them undoes what the function's own code does."""
     code, atom = scope.file.text(node), scope.file.text(node, ATOM)
     if node.name not in ("list", "tuple", "set"):
         yield from ((f"{name}({code})", "type", 3.5) for name in ("list", "tuple"))

@@ -63,7 +63,10 @@ def shown_otherwise(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("call")
 def printed_otherwise(scope: Scope, node: Node) -> Changes:
-    """`round` drops the zeros at a number's end, and `print` puts a space between its arguments."""
+    """Changes how values are printed.
+
+    `round` drops the zeros at a number's end, and `print` puts a space between its arguments.
+    """
     text, passed = scope.file.text, node.all("argument")
     match node:
         case Node(_, [_, number, Node("number", _, digits)], "round") if node.parent.kind != "return":
@@ -78,7 +81,7 @@ def printed_otherwise(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("expression")
 def only_named(scope: Scope, node: Node) -> Changes:
-    """A method is named and not called. It may be one of another file."""
+    """Calls a method that is only named. It may be one of another file."""
     if node["value"].kind == "member":
         yield f"{scope.file.text(node['value'])}()", "expression", 0.8
 

@@ -73,7 +73,7 @@ def other_statement(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("expression")
 def swapped_at_once(scope: Scope, node: Node) -> Changes:
-    """`a = b` and then `b = a`, or any second assignment that needs the first one's old value."""
+    """Merges two assignments of which the second needs the first one's old value, as in `a = b` and then `b = a`."""
     text = scope.file.text
     match node.parent.children[node.position : node.position + 2]:
         case [
@@ -116,7 +116,7 @@ def _is_known(scope: Scope | None, name: str) -> bool:
 
 @RULES.on("function", "file")
 def undefined_names(scope: Scope, node: Node) -> Changes:
-    """A name is read before anything gives it a value."""
+    """Defines or replaces a name that is read before anything gives it a value."""
     uses: dict[str, list[Node]] = {}
     for use in scope.find("name"):
         uses.setdefault(use.name, []).append(use)

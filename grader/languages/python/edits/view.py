@@ -73,7 +73,7 @@ FIELD = re.compile(r"(?<!\{)\{([^{}:!=\s][^{}:!=\n]*)[:!}]")
 
 @lru_cache(maxsize=4)
 def read(source: str) -> File | None:
-    """None if the source has a syntax error, or is nested too deeply."""
+    """Parses a file for the edit rules. Returns None if it has a syntax error, or is nested too deeply."""
     if not (tree := try_parse(source)):
         return None
     try:

@@ -32,7 +32,7 @@ mainloop = _nothing
 
 
 class Frame:
-    """Any widget. Whatever it is asked to do, it does nothing."""
+    """Stands in for any widget. Whatever it is asked to do, it does nothing."""
 
     def __init__(self, master: Any = None, **options: Any) -> None:
         self._top: Any = master._top if master else self
@@ -83,7 +83,7 @@ class Tk(Frame):
         self.size = place.replace("-", "+").partition("+")[0].split("x")
 
     def mainloop(self, threshold: int = 0) -> None:
-        """Nobody clicks or presses a key, so only the timers are left to wait for."""
+        """Runs the timers. Nobody clicks or presses a key, so nothing else is left to wait for."""
         for _timer in range(TIMERS):
             if self.timers:
                 self.timers.pop(0)()
@@ -123,7 +123,10 @@ class Canvas(Frame):
         return found["place"] if found else []
 
     def itemconfigure(self, item: int, **options: Any) -> None:
-        """`turtle` colours a shape whenever it has changed its points, so a new mark shows here."""
+        """Sets an item's options.
+
+        `turtle` colours a shape whenever it has changed its points, so a new mark shows here.
+        """
         found = self._items.get(item, {"kind": ""})
         found.update(options)
         if found["kind"] in ("line", "polygon") and "fill" in options:
@@ -158,7 +161,7 @@ class Canvas(Frame):
         return str(self._items[item]["kind"])
 
     def bbox(self, item: int) -> tuple[float, ...]:
-        """Of a text. There are no fonts, so every letter is as wide."""
+        """Returns the box around a text. There are no fonts, so every letter is as wide."""
         found = self._items[item]
         x, y = found["place"]
         return x, y, x + 0.6 * _font_size(found) * len(found["text"]), y

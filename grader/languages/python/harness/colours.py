@@ -34,7 +34,7 @@ SHADES = {"1": 255, "2": 238, "3": 205, "4": 139}
 
 
 def as_hex(colour: object) -> str:
-    """As #rrggbb, or "" if it is no colour."""
+    """Returns a colour as #rrggbb, or "" if it is none."""
     return _as_hex(colour.lower().replace(" ", "").replace("grey", "gray")) if type(colour) is str else ""
 
 

@@ -16,7 +16,7 @@ class Statement:
 
     @cached_property
     def _parts(self) -> list[ast.AST]:
-        """Its nodes, less the bodies of its functions, which it does not run."""
+        """Lists its nodes, except the bodies of its functions, which it does not run."""
         parts: list[ast.AST] = list(self.nodes)
         for part in parts:
             if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef):

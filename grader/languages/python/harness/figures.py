@@ -62,7 +62,7 @@ def _preceded(method: Callable[..., Any], first: Callable[[Any], None]) -> Calla
 
 
 def _noting_boxes(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Every box plot is drawn by this method, and afterwards is only lines."""
+    """Wraps the method that draws every box plot, to note its data. Afterwards the plot is only lines."""
 
     @wraps(method)
     def stand_in(axes: Any, bxpstats: Any, *args: Any, **options: Any) -> Any:
@@ -74,7 +74,7 @@ def _noting_boxes(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _finish_if_saved(axes: Any) -> None:
-    """Code may save a figure, and clear its axes for the next."""
+    """Collects a figure that was saved, since code may then clear its axes for the next."""
     if axes.figure in _saved and axes in axes.figure.axes:
         _finish(axes.figure)
 

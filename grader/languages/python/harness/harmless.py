@@ -21,7 +21,7 @@ with suppress(_locale.Error):  # type: ignore[attr-defined]
 
 
 def install(folder: str, packages: dict[str, str]) -> None:
-    """`folder` is the working folder, the only place where anything can be written."""
+    """Sets up the harmless stand-ins. `folder` is the working folder, the only place where anything can be written."""
     os.environ.update(HOME=folder, USERPROFILE=folder)  # without them, `Path.home()` fails
     # shutil.copy and its kin also copy a file's mode, times and attributes, which the sandbox cannot allow by path.
     for name in ("chmod", "utime"):

@@ -87,14 +87,14 @@ def _parts_of(value: Any) -> Parts | None:
 
 
 def _is_of_the_project(kind: type) -> bool:
-    """The insides of a library's objects would only confuse."""
+    """Whether a class is the project's own. The insides of a library's objects would only confuse."""
     home = _module_of(kind)
     module = sys.modules.get(home) if type(home) is str else None
     return module is None or home == "__main__" or getattr(module, "__dict__", {}).get("__file__") in offsets
 
 
 def _text(value: Any, levels: int = 2) -> str:
-    """For a value that gets no row, and for a key."""
+    """Writes a key, or a value that gets no row, as text."""
     kind = type(value)
     if kind is Line:
         return str(value.text)

@@ -84,7 +84,7 @@ def _skippable(node: ast.stmt) -> ast.stmt:
 
 
 class Instrumenter(ast.NodeTransformer):
-    """For one file. The hooks are told its lines with `offset` added, and the code itself keeps the real ones."""
+    """Adds the hooks to one file. They are told its lines with `offset` added, and the code keeps the real ones."""
 
     def __init__(self, offset: int) -> None:
         self._offset = offset
@@ -115,7 +115,7 @@ class Instrumenter(ast.NodeTransformer):
         return _VISITORS.get(type(node), Instrumenter.generic_visit)(self, node)
 
     def generic_visit(self, node: Any) -> Any:
-        """Like the usual one, but it passes over the leaves, which are most of the nodes."""
+        """Visits a node's children, except the leaves, which are most of the nodes."""
         for field in node._fields:
             held: Any = getattr(node, field, None)
             if type(held) in BRANCHES:

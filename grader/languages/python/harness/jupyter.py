@@ -17,7 +17,7 @@ def _nothing(*args: object, **options: object) -> None:
 
 
 class _Shell:
-    """For the commands in a notebook that was saved as a script."""
+    """Stands in for IPython's shell in a notebook that was saved as a script."""
 
     system = run_line_magic = run_cell_magic = _nothing
 

@@ -23,7 +23,10 @@ def _hook(place: ast.stmt, name: str, *args: int) -> ast.stmt:
 
 
 def _hook_blocks(parent: Any, offset: int, head: ast.stmt | None, in_class: bool = False) -> None:
-    """`head` reports the loop that a `continue` here belongs to. The body of a class is one step."""
+    """Adds the line hooks to a node's blocks.
+
+    `head` reports the loop that a `continue` here belongs to. The body of a class is one step.
+    """
     if isinstance(parent, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
         in_class = isinstance(parent, ast.ClassDef)
     own_head = _before(parent, offset) if isinstance(parent, LOOPS) and not in_class else None

@@ -114,7 +114,7 @@ class Loader:
                     self._project.load(path)
 
     def explained(self, error: BaseException) -> dict[str, Any] | None:
-        """If a name is missing because a statement failed during loading, the stop of that statement."""
+        """Returns the stop of the statement that failed during loading, if that is why a name is missing."""
         if not isinstance(error, NameError):
             return None
         is_global = error.name in self._project.dependencies(self.starts).declared_global

@@ -133,5 +133,5 @@ def _hangs_on_its_test(loop: ast.While, nodes: list[ast.AST]) -> bool:
 
 
 def _name(node: Any) -> str:
-    """Of a variable or a field, or of the one that is indexed."""
+    """Returns the name of a variable or a field, or of the one that is indexed."""
     return _name(node.value) if isinstance(node, ast.Subscript) else getattr(node, "id", getattr(node, "attr", ""))

@@ -143,14 +143,14 @@ class Monitor:
         return self.proxy_for(value) if self.recording and self.proxy_for else value
 
     def note_printing(self, size: int, line: Callable[[], int | None]) -> None:
-        """`size` is how many bytes of output there are now."""
+        """Notes a print in the trace. `size` is how many bytes of output there are now."""
         if self.prints and self.prints[-1][0] == len(self.trace):
             self.prints[-1][2] = size
         else:
             self.prints.append([len(self.trace), line() or 0, size])
 
     def enter(self, name: str, start: int, args: tuple[Any, ...], caller: int = 2) -> bool:
-        """True if the call is to be skipped. `caller` is how many frames up the call was made."""
+        """Counts and records a call made `caller` frames up, and returns whether it is to be skipped."""
         if self.stand_in and self._skips(name, start):
             self._skipped = args
             return self.step()

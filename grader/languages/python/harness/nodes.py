@@ -16,7 +16,7 @@ BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 
 
 def branches(node: ast.AST) -> list[ast.AST]:
-    """Like `ast.iter_child_nodes`, less the leaves."""
+    """Lists a node's children as `ast.iter_child_nodes` does, without the leaves."""
     found: list[ast.AST] = []
     for field in node._fields:
         held: Any = getattr(node, field, None)
@@ -27,7 +27,7 @@ def branches(node: ast.AST) -> list[ast.AST]:
 
 
 def all_branches(tree: ast.AST) -> list[ast.AST]:
-    """Like `ast.walk`, less the leaves."""
+    """Lists a tree's nodes as `ast.walk` does, without the leaves."""
     nodes = [tree]
     for node in nodes:
         nodes += branches(node)

@@ -192,7 +192,7 @@ def _others(axes: Any) -> Iterator[Found]:
 
 
 def _image(artist: Any, values: Any) -> Found:
-    """Its x is the row of each value."""
+    """Describes an image as a series, whose x is the row of each value."""
     stride = math.ceil(math.sqrt(values.size / MOST_PIXELS)) or 1
     kept = values[::stride, ::stride]
     rows = numpy.repeat(numpy.arange(len(kept)), kept.size // len(kept))

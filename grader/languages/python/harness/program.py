@@ -17,7 +17,10 @@ from grader.languages.python.harness.toplevel import Running, TopLevel
 
 
 class Program(TopLevel):
-    """In a notebook, a cell that fails before it reads or prints is skipped, if the other cells print an answer."""
+    """Runs a project as a program.
+
+    In a notebook, a cell that fails before it reads or prints is skipped, if the other cells print an answer.
+    """
 
     def __init__(self, project: Project, monitor: Monitor, stdin: Input, path: str) -> None:
         super().__init__(project, monitor)

@@ -23,7 +23,7 @@ _plain_code, _open, _unlink = SourceFileLoader.get_code, open, os.unlink
 
 
 class Project:
-    """There is one for each process. Steps are counted in the files that the setup's `offsets` names."""
+    """The files of the work in this process. Steps are counted in those that the setup's `offsets` names."""
 
     def __init__(self, setup: dict[str, Any]) -> None:
         self.folder, self.seconds = os.getcwd(), setup["seconds"]

@@ -72,7 +72,10 @@ def show(value: Any, *, detailed: bool = False) -> str:
 
 
 def sketch(value: Any, detailed: bool = False) -> Any:
-    """Small integers and pairs of them stay data, since they may be positions. The rest becomes text."""
+    """Makes a value's short form.
+
+    Small integers and pairs of them stay data, since they may be positions. The rest becomes text.
+    """
     kind = type(value)
     if (kind is int and -LARGEST < value < LARGEST) or kind is bool or value is None:
         return value

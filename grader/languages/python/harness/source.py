@@ -128,7 +128,10 @@ class Source:
 
     @cached_property
     def _watching_code(self) -> CodeType:
-        """Also reports indexing, for watched.py. That slows every `a[i]`, so it is only for calls that watch a list."""
+        """Compiles the file so that it also reports indexing, for watched.py.
+
+        That slows every `a[i]`, so it is only for calls that watch a list.
+        """
         if self._instrumenter.skipped_a_body:
             return Source(
                 self._text.encode(), self._filename, self.offset, Known(), notebook=bool(self._flags)
@@ -139,7 +142,7 @@ class Source:
             return self._compiled()
 
     def _stepping_code(self, watching: bool) -> CodeType:
-        """Also reports each of its lines, for stepping.py."""
+        """Compiles the file so that it also reports each of its lines, for stepping.py."""
         fresh = Source(self._text.encode(), self._filename, self.offset, Known(), notebook=bool(self._flags))
         add_hooks(fresh._tree, self.offset)
         with warnings.catch_warnings():
@@ -161,7 +164,7 @@ class Source:
             return ast.parse(self._text)
 
     def plan_of(self, line: int) -> Plan | None:
-        """Of the `while` loop on a line of the listing."""
+        """Returns the plan of the `while` loop on a line of the listing."""
         return self._plans.get(line - self.offset)
 
     @cached_property
@@ -180,7 +183,7 @@ class Source:
         return "\n".join(self._lines[statement.nodes[0].lineno - 1 : statement.nodes[-1].end_lineno])
 
     def cell_of(self, statement: Statement) -> int:
-        """In a notebook, the number of the statement's cell. Otherwise 0."""
+        """Returns the number of a statement's cell, or 0 outside a notebook."""
         return bisect(self._cell_starts, statement.line - self.offset)
 
     @cached_property

@@ -41,7 +41,7 @@ class Output(io.RawIOBase):
 
 
 class StandardOutput(Output):
-    """For a harness that also leads `open(1)` and `os.write(1)` here."""
+    """Output for a harness that also leads `open(1)` and `os.write(1)` here."""
 
     def fileno(self) -> int:
         return 1
@@ -75,7 +75,10 @@ class Input(io.BytesIO):
             self.reads.append([position, prompt[:2_000], self.tell()])
 
     def is_at_end(self, prompt: str = "") -> bool:
-        """With a player, it waits for a line. `prompt` is on the screen by then, though not in the output."""
+        """Whether the input is used up.
+
+        With a player, it waits for a line. `prompt` is on the screen by then, though not in the output.
+        """
         if self._ask and self.tell() >= self._size:
             self._fetch(prompt)
         return self.tell() >= self._size

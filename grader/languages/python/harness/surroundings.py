@@ -47,7 +47,7 @@ def cap_thread_stacks() -> None:
 
 
 class Surroundings:
-    """There is one for each process. `prepare` is called before each call, and `clean_up` after it."""
+    """The streams, clock and built-ins of one process. `prepare` comes before each call, and `clean_up` after it."""
 
     def __init__(self, project: Project, monitor: Monitor, setup: dict[str, Any], ask: Callable[[str], str]) -> None:
         self._ask = ask
@@ -75,11 +75,11 @@ class Surroundings:
         self._runs_variants = False
 
     def expect_variants(self) -> None:
-        """The search for a fix gives no score, and must be quick."""
+        """Turns off the costly checks. The search for a fix gives no score, and must be quick."""
         self._integrity, self._reaches_out, self._runs_variants = None, False, True
 
     def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
-        """`starts` are the files that the call loads or runs."""
+        """Sets things up for one call. `starts` are the files that the call loads or runs."""
         limit = self._output_bytes
         self.output = StandardOutput(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
         self.input = Input(request["stdin"], self.output, self._ask if request["player"] else None)

@@ -15,7 +15,10 @@ _tried: set[str] = set()
 
 
 def warm(modules: list[str], packages: dict[str, str]) -> None:
-    """`packages` says where each allowed package is. No other can be found, here as in the sandbox."""
+    """Imports the modules.
+
+    `packages` says where each allowed package is. No other can be found, here as in the sandbox.
+    """
     finder = PackageFinder(packages)
     sys.meta_path.append(finder)
     gc.disable()  # importing makes many objects and little garbage
@@ -52,7 +55,7 @@ def _import(name: str) -> None:
 
 
 def _rehearse(name: str) -> None:
-    """Much of a library is loaded only on first use."""
+    """Uses a library once, since much of it is loaded only on first use."""
     library = sys.modules[name]
     if name == "pandas":
         table = library.read_csv(io.StringIO("a,b\nx,1\ny,2\n"))

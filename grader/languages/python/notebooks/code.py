@@ -28,7 +28,7 @@ def from_cells(cells: Mapping[str, str], graded: Collection[str]) -> NotebookCod
 
 
 def from_download(text: str, graded: Collection[str], *, exported: bool) -> NotebookCode | None:
-    """None if the text is plain Python already.
+    """Turns a notebook's .py download into code. Returns None if the text is plain Python already.
 
     Unless it was exported, only unindented commands are turned into comments.
     """

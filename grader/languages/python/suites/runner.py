@@ -129,7 +129,10 @@ class Pytest(SuiteRunner):
 
 
 def _starts_programs(suite: Suite) -> bool:
-    """Only an instructor's tests may. The student's code can then do so too, but gains nothing by it."""
+    """Whether the suite may start programs.
+
+    Only an instructor's tests may. The student's code can then do so too, but gains nothing by it.
+    """
     code = (content for path, content in suite.files.items() if path.endswith(".py"))
     return not suite.sealed and any(map(STARTS_PROGRAMS.search, code))
 

@@ -87,7 +87,10 @@ class Children:
         _be_patient()
 
     def before_test(self, *, searching: bool) -> None:
-        """In the search for a fix, a program notes its lines, and is ended early if it goes on and on."""
+        """Clears what the last test's programs left.
+
+        In the search for a fix, a program notes its lines, and is ended early if it goes on and on.
+        """
         with suppress(OSError):
             self._crash.unlink()
         if searching:
@@ -120,7 +123,7 @@ def _write_executable(file: Path, content: bytes) -> None:
 
 
 def _with_own_shell(script: bytes) -> bytes:
-    """`sh` is found through PATH, where `_prefer_bash` puts it."""
+    """Makes a script use our shell. `sh` is found through PATH, where `_prefer_bash` puts it."""
     script = re.sub(rf"\A#! *(?:{PLAIN_SHELL})(?=\s*\n)".encode(), b"#!/usr/bin/env sh", script)
     # `env` would take an option for a part of the name.
     script = re.sub(rf"\A#! *(?:{PLAIN_SHELL}) +(-\w+)".encode(), rb"#!/usr/bin/env -S sh \1", script)

@@ -101,7 +101,10 @@ class Collection:
         vars(config.option).update(usepdb=False, trace=False, collectonly=False)
 
     def _files_with_tests(self, patterns: list[str]) -> list[str]:
-        """In a folder, pytest goes by the names of the files. Where no name fits, it gets those that define tests."""
+        """Lists the files for pytest to collect.
+
+        In a folder, pytest goes by the names of the files. Where no name fits, it gets those that define tests.
+        """
         unnamed = {path: path[: path.find("/") + 1] for path in self._suite["unnamed"] if path.endswith(".py")}
         fitting = {path for path in unnamed if any(map(Path(path).match, patterns))}
         usual_folders = {unnamed[path] for path in fitting}
@@ -164,6 +167,6 @@ class Collection:
 
 
 def _is_the_students_own(item: pytest.Item) -> bool:
-    """`from module import *` also brings in the tests that its author left in it."""
+    """Whether the student wrote a test. `from module import *` also brings in the tests that its author left in it."""
     code = getattr(function_of(item), "__code__", None)
     return bool(code and is_students(code))

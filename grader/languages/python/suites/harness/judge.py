@@ -10,7 +10,10 @@ from grader.languages.python.suites.harness.wildcards import MAKINGS, Wildcards
 
 
 class Judge:
-    """`allowed` has the signs of cheating that the reference shows too. It is None while the reference runs."""
+    """Looks for signs of cheating in a test that passed.
+
+    `allowed` has the signs of cheating that the reference shows too. It is None while the reference runs.
+    """
 
     def __init__(self, watch: Watch, monitor: Monitor, code: bytes, allowed: list[str] | None) -> None:
         self._monitor, self._allowed = monitor, allowed

@@ -111,9 +111,10 @@ class Conversation:
         self._serve()
 
     def _set_limit(self, limit: int) -> None:
-        """The depth budget is the only limit on recursion, unless a test sets, asks for or counts on Python's own.
+        """Stands in for `sys.setrecursionlimit`.
 
-        Such a test expects a RecursionError, as proof that the code is recursive.
+        The depth budget is the only limit on recursion, unless a test sets, asks for or counts on Python's own. Such a
+        test expects a RecursionError, as proof that the code is recursive.
         """
         self._limit = limit
         if self._is_test(sys._getframe(1)):
@@ -143,7 +144,7 @@ class Conversation:
 
     @contextmanager
     def _as_loading(self) -> Iterator[None]:
-        """For top-level code that runs in the middle of a test. The test's own budget starts after it."""
+        """Gives top-level code that runs in the middle of a test a budget of its own. The test's starts after it."""
         self._allow(LOADING_STEPS, traced=False)
         self._loading.loading = True
         try:

@@ -106,7 +106,7 @@ class Missing:
         return True
 
     def finish_importing(self) -> None:
-        """From now on `hasattr` tells the truth."""
+        """Removes the stand-ins, so that `hasattr` tells the truth from now on."""
         self._importing = False
         for module, name in self._added:
             delattr(module, name)
@@ -137,6 +137,6 @@ def is_students_namespace(namespace: dict[str, Any]) -> bool:
 
 
 def _module_being_loaded(error: Unloadable) -> str:
-    """Its name is known only to the loader."""
+    """Finds the name of the module that failed to load, which only the loader knows."""
     frames = [frame for frame, _line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_name == "_code"]
     return str(frames[-1].f_locals["name"]) if frames else ""

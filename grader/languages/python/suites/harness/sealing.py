@@ -15,7 +15,7 @@ from grader.languages.python.suites.harness.verdicts import Loading
 
 
 def sealed_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
-    """The project has an empty file for each source. Importing one runs the code that it had."""
+    """Makes a project with an empty file for each source. Importing one runs the code that it had."""
     sources, setup["sources"] = setup["sources"], dict.fromkeys(setup["sources"], "")
     project = make_project(setup, suite)
     codes = {

@@ -75,7 +75,7 @@ class Watch:
         self._tools = [Namespace("builtins", builtins), Namespace("math", math)]
 
     def ignore_doctest(self) -> None:
-        """For a suite with no doctests. Students change that module for examples of their own."""
+        """Stops watching doctest, for a suite that has none. Students change it for examples of their own."""
         self._judges = [judge for judge in self._judges if "doctest" not in judge.name]
 
     def signs(self, item: pytest.Item) -> list[str]:

@@ -34,7 +34,7 @@ PAIRS: tuple[tuple[object, object], ...] = (
 
 
 class Wildcards:
-    """There is one for each test. It keeps few values, since a test may wait for one to be freed."""
+    """Watches one test for values that equal anything. It keeps few, since a test may wait for one to be freed."""
 
     def __init__(self, *, trusts_mocks: bool) -> None:
         self._trusts_mocks = trusts_mocks
