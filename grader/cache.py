@@ -20,7 +20,7 @@ def cache_folder(name: str) -> Path | None:
 
 
 def read_cached(file: Path) -> bytes:
-    """Empty if the file is missing, damaged, or half written."""
+    """The content of a cache file. Empty if the file is missing, damaged, or half written."""
     with suppress(OSError):
         content = file.read_bytes()
         if content[:4] == _checksum(content[4:]):

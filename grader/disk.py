@@ -12,7 +12,7 @@ from pathlib import Path
 
 
 def from_disk(name: str) -> str:
-    """File names are UTF-8 whatever the locale says."""
+    """Decodes a file name, as UTF-8 whatever the locale says."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
@@ -32,7 +32,7 @@ def checksum(data: bytes) -> str:
 
 
 def checksum_of(file: Path) -> str | None:
-    """Returns None for anything but a plain file."""
+    """The checksum of a plain file, or None for anything else."""
     return checksum(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from grader.i18n import _
 
+Key = tuple[str | int, ...]
+"""The keys and positions that lead to a value: ("cases", 3, "call")."""
+
 
 class GraderError(Exception):
     """Ends a command with a message and no traceback. `except GraderError` catches all three sorts."""

@@ -87,7 +87,7 @@ def _(message: str) -> str:
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    """Like `_`, for a message that depends on a number: `ngettext("{n} case", "{n} cases", n).format(n=n)`."""
+    """Translates a message that depends on a number: `ngettext("{n} case", "{n} cases", n).format(n=n)`."""
     return _translations(current_language()).ngettext(singular, plural, count)
 
 

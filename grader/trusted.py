@@ -25,7 +25,7 @@ def load_module(file: Path) -> ModuleType:
 
 
 class _Stuck(BaseException):
-    """Not an Exception, which the plugin might catch."""
+    """Interrupts a plugin. It is no Exception, which the plugin might catch."""
 
 
 _seconds_left: list[float] = []

@@ -34,7 +34,7 @@ class ExpectedFiles(Struct, frozen=True):
 
     @classmethod
     def of(cls, exercise: Exercise, source: bytes = b"") -> "ExpectedFiles":
-        """`source` is that of the file which the student names."""
+        """The files that an exercise takes, given the source of the file that the student names."""
         if work := exercise.assignment.work:
             return cls(os.path.splitext(place_of(exercise, source))[0], work)
         words = set(re.findall(r"\w+", exercise.test_code))

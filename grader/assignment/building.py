@@ -120,7 +120,7 @@ def _require_different_names(cases: Sequence[Case]) -> None:
 
 
 def _with_unique_names(cases: Sequence[Case]) -> tuple[Case, ...]:
-    """Two questions may each have a case named `small`. The later one then gets its question's name too."""
+    """Puts its question's name before that of a case whose name an earlier case has."""
     taken, renamed = set(), []
     for case in cases:
         renamed.append(replace(case, name=f"{case.question}: {case.name}") if case.name in taken else case)

@@ -116,7 +116,7 @@ def _public_functions(source: bytes, language: Language) -> frozenset[str]:
 
 
 def is_assignment(path: str, content: bytes) -> bool:
-    """Another version of the YAML has hidden cases too."""
+    """Whether a file is an assignment's YAML. Another version of it has hidden cases too."""
     keys = re.findall(r"(?m)^\W*(format|kind)\W*:", decode_text(content) or "") if ".y" in path.lower() else ()
     return len(set(keys)) == 2
 
@@ -130,7 +130,7 @@ def _stem(path: str) -> str:
 
 
 def is_backup_name(path: str, original: str) -> bool:
-    """As price.py.txt, #price.py#, price_old.py and price.cpython-312.so are for price.py."""
+    """Whether a name is a copy's: for price.py, price.py.txt, #price.py#, price_old.py or price.cpython-312.so."""
     name, own, stem = PurePosixPath(path).name, PurePosixPath(original).name, re.escape(_stem(original))
     marked = rf"{stem}[ _-]*({BACKUP_WORDS})[ _\d]*|({BACKUP_WORDS})( of)?[ _-]+{stem}"
     pattern = rf"#?{re.escape(own)}[.#].*|({marked})(\..*)?|{stem}\.(.*\.)?(so|pyd|pyo)"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import inspect
 
 from grader.assignment.cache import cached
-from grader.errors import AssignmentError, UsageError
+from grader.errors import AssignmentError, Key, UsageError
 from grader.i18n import _
 
 if TYPE_CHECKING:
@@ -16,13 +16,10 @@ if TYPE_CHECKING:
 
 FILE_BYTES = 1 << 20
 
-Key = tuple[str | int, ...]
-"""The keys and positions that lead to a value: ("cases", 3, "call")."""
-
 
 class Document:
     def __init__(self, file: Path, *, cache: bool = True) -> None:
-        """Importing the parser takes longer than grading does, so its result is cached."""
+        """Reads the file. Its data is cached, since importing the parser takes longer than grading does."""
         self.file = file
         try:
             with file.open("rb") as stream:

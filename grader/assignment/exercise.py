@@ -54,7 +54,10 @@ class Exercise:
     """With several questions, only the keys that hold for the whole file mean anything here."""
 
     def __init__(self, file: Path, moved: dict[Path, Path] | None = None) -> None:
-        """On a cluster's worker, `moved` gives the new place of each file that the YAML names by absolute path."""
+        """Reads and checks the assignment.
+
+        On a cluster's worker, `moved` gives the new place of each file that the YAML names by absolute path.
+        """
         self.file, self.id = file, file.stem
         self.document = Document(file)
         self._runs: dict[str, Run] = {}
@@ -143,7 +146,7 @@ class Exercise:
         return self.kind.answer(self.assignment, self.reference)
 
     def require_unsealed(self) -> None:
-        """For whatever would give students the reference's results, or show them a run."""
+        """Refuses to go on if the kind keeps the reference's results and runs from students."""
         if self.kind.sealed:
             problem = _(
                 "Here your tests run on a program that stays secret, so there is no replay and no student copy."
@@ -246,7 +249,10 @@ class Exercise:
         return tuple(self._runs[case.name] for case in self.cases)
 
     def require_packages(self) -> None:
-        """On their own computer, a student can do without a package that only the solution uses."""
+        """Refuses to go on if a needed package is missing.
+
+        On their own computer, a student can do without a package that only the solution uses.
+        """
         imports: Sequence[str] = self.assignment.imports
         if self.recording:
             given = "\n".join([self.test_code, *map(self.language.text, self.assignment.helper_files().values())])

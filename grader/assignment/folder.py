@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.assignment.cache import cached, environment
-from grader.assignment.document import Key
 from grader.assignment.questions import RawQuestion
-from grader.errors import AssignmentError, UsageError
+from grader.errors import AssignmentError, Key, UsageError
 from grader.files import read_text
 from grader.i18n import _
 from grader.model.project import Submission
@@ -66,7 +65,7 @@ class AssignmentFolder:
     def texts(self, files: Files | str, *key: str | int) -> dict[str, str]:
         if isinstance(files, dict):
             return files
-        keys = {files: key} if isinstance(files, str) else {name: (*key, n) for n, name in enumerate(files)}
+        keys = {files: key} if isinstance(files, str) else {name: (*key, index) for index, name in enumerate(files)}
         texts = {}
         for name, at in keys.items():
             file = self.path(name, *at)

@@ -14,7 +14,7 @@ BUILT_IN = ("gradescope_utils",)
 
 
 class MissingPackage(AssignmentError):
-    """The assignment may be sound, but cannot be graded on this machine."""
+    """A package is not installed. The assignment may be sound, but cannot be graded on this machine."""
 
 
 def _is_installed(name: str) -> bool:

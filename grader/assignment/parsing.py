@@ -6,14 +6,12 @@ from typing import Any
 import yaml
 
 from grader.decoding import decode_text
-from grader.errors import AssignmentError
+from grader.errors import AssignmentError, Key
 from grader.i18n import _
 
 NESTING = 40
 VALUES = 200_000
 """The most values that a file may hold after its aliases are expanded."""
-
-Key = tuple[str | int, ...]
 TAG = "tag:yaml.org,2002:"
 PLAIN_TAGS = {TAG + name for name in ("null", "bool", "int", "float", "str", "seq", "map", "timestamp", "value")}
 

@@ -9,9 +9,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from grader.assignment.document import Key
 from grader.assignment.validation import validate
-from grader.errors import AssignmentError
+from grader.errors import AssignmentError, Key
 from grader.i18n import Text, _, localised
 from grader.model.schema import Assignment, CheckUse, Points, Rubric
 from grader.model.verdicts import Case

@@ -128,7 +128,7 @@ def _kept(run: Run) -> Run:
 
 
 def _without_lines(stop: Stop | None) -> Stop | None:
-    """A stop's line, frames and variables would give the reference away."""
+    """The stop less its line, frames and variables, which would give the reference away."""
     return stop and replace(stop, line=None, frames=(), variables={})
 
 

@@ -81,7 +81,7 @@ class _Runner:
         self._helper_files = [reference.files, *(question.assignment.helper_files() for question in questions)]
 
     def runs(self, cases: Sequence[Case]) -> list[Run]:
-        """Raises AssignmentError if the reference fails one of the cases."""
+        """The reference's run of each case. Raises AssignmentError if it fails one."""
         if not self._can_cache(cases):
             return self._new_runs(cases)
         new: list[Run] = []

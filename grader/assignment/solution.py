@@ -149,7 +149,7 @@ class ReferenceReader:
         )
 
     def _without_backups(self, root: Path, sources: list[str]) -> list[str]:
-        """The author's price_old.py is not for students to write."""
+        """The sources less backups that nothing imports, such as the author's price_old.py."""
         backups = [path for path in sources if any(is_backup_name(path, other) for other in sources)]
         code = self._texts([*(root / path for path in sources), *self._named]) if backups else ""
         return [path for path in sources if path not in backups or is_imported(path, code)]

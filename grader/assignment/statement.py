@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
 from grader.assignment.cache import cached
-from grader.assignment.document import Key
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.questions import Heading
-from grader.errors import AssignmentError, UsageError
+from grader.errors import AssignmentError, Key, UsageError
 from grader.files import read_text
 from grader.i18n import Text, _, current_language, localised
 
@@ -41,7 +40,7 @@ class StatementPart(NamedTuple):
 
     @property
     def picture_paths(self) -> dict[str, Path]:
-        """By the names that the text gives them."""
+        """The path of each picture, by the name that the text gives it."""
         names = [found["path"] for found in PICTURE.finditer(self.text) if found["path"]]
         return {name: self.file.parent / unquote(name) for name in names} if self.file else {}
 
@@ -56,7 +55,7 @@ class StatementPart(NamedTuple):
         return found
 
     def plain(self) -> str:
-        """For a comment in a starting file."""
+        """The text less its Markdown fences and pictures, for a comment in a starting file."""
         marks = r"(?m)^ *```.*\n|^ *!\[[^\]]*\]\([^)]*\) *\n+|(?s:<!--.*?-->)"
         return re.sub(marks, "", self.text).strip() if self.file else self.text.rstrip("\n")
 
@@ -137,7 +136,10 @@ class TaskStatement:
 
         def keep(name: str, content: bytes) -> str:
             path = PurePosixPath(name)
-            choices = (str(path.with_stem(path.stem + (f"-{n}" if n > 1 else ""))) for n in range(1, len(files) + 2))
+            choices = (
+                str(path.with_stem(path.stem + (f"-{number}" if number > 1 else "")))
+                for number in range(1, len(files) + 2)
+            )
             return next(choice for choice in choices if files.setdefault(choice, content) == content)
 
         spoken = {localised(text) for _key, text in self._texts.values()}
@@ -158,7 +160,7 @@ class TaskStatement:
 
     @cached_property
     def _parts(self) -> dict[str, StatementPart]:
-        """By what the YAML says, for the files that can be read."""
+        """The text of each Markdown file that can be read, by its name in the YAML."""
         parts = {}
         for _key, written in self._entries():
             if _is_name(written):

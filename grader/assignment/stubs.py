@@ -38,7 +38,7 @@ class Stubs:
         self._cases: Sequence[Case] = sorted(cases, key=lambda case: case.hidden)
 
     def is_project(self, language: Language) -> bool:
-        """Work in another language than the project's is a single file."""
+        """Whether work in this language has several files. In another language than the project's, it has one."""
         return bool(self._solution.work) and language is self._language
 
     def name(self, language: Language) -> str:

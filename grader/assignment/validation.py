@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from grader.assignment.document import Key, members, types_below
-from grader.errors import AssignmentError, suggestion
+from grader.assignment.document import members, types_below
+from grader.errors import AssignmentError, Key, suggestion
 from grader.i18n import N_, _
 
 PLAIN_WORDS = {

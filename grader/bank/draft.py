@@ -103,7 +103,7 @@ class AssignmentDraft:
 
 
 def _block(text: str) -> str:
-    """With a last line break, YAML writes text as a block, which is easier to edit."""
+    """Ends the text with a line break, so that YAML writes it as a block, which is easier to edit."""
     return f"{text}\n" if text else ""
 
 

@@ -57,7 +57,7 @@ def more_inputs(exercise: Exercise) -> Inputs:
 
 
 def answered(exercise: Exercise, texts: Iterable[str], runs_of_cases: Sequence[Run] = ()) -> list[Solved]:
-    """Of some inputs, written as for `grade trace --input`, those that the reference answers."""
+    """The inputs that the reference answers, among some that are written as for `grade trace --input`."""
     cases = []
     for text in texts:
         with suppress(UsageError):
@@ -66,7 +66,10 @@ def answered(exercise: Exercise, texts: Iterable[str], runs_of_cases: Sequence[R
 
 
 def cheapest_first(cases: Iterable[Solved]) -> list[Solved]:
-    """In this order, an endless mutant uses up the smallest budget, and the input that is shown is small."""
+    """Sorts the cases by their steps.
+
+    So an endless mutant uses up the smallest budget, and the input that is shown is small.
+    """
     return sorted(cases, key=lambda pair: (pair[1].steps, len(pair[0].name)))
 
 
@@ -81,7 +84,7 @@ def _solved(exercise: Exercise, cases: Sequence[Case], runs_of_cases: Sequence[R
 
 
 def _return_lines(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
-    """For each case, the lines from which the reference returns."""
+    """The lines from which the reference returns, for each case."""
     with exercise.sessions(exercise.reference) as session_for:
         traces = (session_for(case).run(case.call, TRACED_BUDGET).trace for case in cases)
         return [{event.line for event in trace if isinstance(event, Leave)} for trace in traces]
@@ -106,7 +109,10 @@ def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], li
 
 
 def _can_be_varied(call: Call) -> bool:
-    """Globals and files are not varied, and other arguments need not suit them."""
+    """Whether the call is small and has only plain inputs.
+
+    Globals and files are not varied, and other arguments need not suit them.
+    """
     if call.globals or call.script or call.files or call.argv:
         return False
     return size_of([call.args, call.kwargs, call.stdin]) <= SMALL

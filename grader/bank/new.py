@@ -43,7 +43,7 @@ class Materials(Struct, frozen=True):
 
 
 def new_assignment(name: str, kind: Kind[Any], source: Materials, tell: Callable[[str], None]) -> NewAssignment:
-    """`tell` gets a line as each step begins."""
+    """Drafts an assignment. `tell` gets a line as each step begins."""
     with _drafting(name, kind, source) as draft:
         tell(f"Running {source.name}")
         kind.draft(draft)

@@ -81,7 +81,10 @@ def sort_project(
     patterns: Sequence[str],
     language: Language,
 ) -> SortedProject:
-    """`patterns` name the work. Without them, a file is given only if something shows that it is no answer."""
+    """Sorts the files into work, tests and given files.
+
+    `patterns` name the work. Without them, a file is given only if something shows that it is no answer.
+    """
     named, test_files = tests
     files = test_files | dict(files)
     rest = {

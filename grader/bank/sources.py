@@ -34,7 +34,7 @@ from grader.plugins.registry import Registry
 def source_of(
     name: str, place: Path, tests: Sequence[Path], work: Sequence[str], stub: Path | None, registry: Registry
 ) -> Materials:
-    """`name` is the new assignment's ID."""
+    """Reads what a new assignment is made from. `name` is the new assignment's ID."""
     stubs = read_stubs(stub)
     if place.is_dir():
         files = read_folder(place)

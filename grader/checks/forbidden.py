@@ -1,17 +1,12 @@
 """The `forbid` check: calls, imports and loops that an assignment rules out."""
 
 from collections.abc import Iterator
-from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from grader import N_, Attempt, Finding, Remark, Section, Submission, Use, _, make_finding
+from grader.model.schema import ForbidRules
 
-Rules = Annotated[
-    tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
-    Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops`, `**` or `=`."),
-]
 LOOPS = {"for": ("for",), "while": ("while",), "loop": ("for", "while"), "loops": ("for", "while")}
 MESSAGES = {
     "call": N_("This assignment does not allow `{name}`."),
@@ -21,7 +16,7 @@ MESSAGES = {
 
 
 class Forbidden(Section, frozen=True):
-    names: Rules
+    names: ForbidRules
 
 
 def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from grader import Activation, CaseResult, Run, size_of
+from grader.model.trace import FunctionId
 
-Function = tuple[str, int]
-"""As in an Activation: its name, and the line on which it is defined."""
 VERY_DEEP = 7
 """If the reference goes this deep, even a solution that halves the problem needs more than one level."""
 GROWTH = 4
@@ -26,7 +25,10 @@ def only_calls_itself(runs: Sequence[Run]) -> bool:
 
 
 def _arguments_may_change(call: Activation) -> bool:
-    """The trace does not show all of an object, a long list or a method's `self`, so those may have changed."""
+    """Whether a call's arguments may differ from its caller's.
+
+    The trace does not show all of an object, a long list or a method's `self`, so those may have changed.
+    """
     args = call.enter.args
     incomplete = not args or any("<" in str(arg) or "..." in str(arg) for arg in args)
     return incomplete or not call.parent or args != call.parent.enter.args
@@ -104,7 +106,7 @@ def _may_nest(run: Run) -> bool:
     if run.trace_cut and run.depth > max(depths.values()):
         return True
     # The pairs are stored by subproblem, so that an answer from a memo includes the calls that first worked it out.
-    below: dict[object, set[tuple[Function, Function]]] = {}
+    below: dict[object, set[tuple[FunctionId, FunctionId]]] = {}
     for call in _innermost_first(run):
         pairs = set(below.get(_subproblem(call), ()))
         for child in call.children:

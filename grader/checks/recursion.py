@@ -21,7 +21,8 @@ from grader import (
     make_finding,
     show_value,
 )
-from grader.checks.nesting import Function, has_fixed_depth, only_calls_itself, stays_shallow
+from grader.checks.nesting import has_fixed_depth, only_calls_itself, stays_shallow
+from grader.model.trace import FunctionId
 
 DEEP = 4
 """A reference that goes this deep is taken to recurse."""
@@ -69,7 +70,7 @@ def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
     return Finding(stops[0].code, message, title=title)
 
 
-def _why_not_recursive(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Function, ...]) -> str:
+def _why_not_recursive(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[FunctionId, ...]) -> str:
     """Why the recursion does not count, or "" if it does.
 
     `spared` has the instructor's functions, which are never skipped.

@@ -27,12 +27,12 @@ ADVICE = {
 MOST_FINDINGS = 10
 SECONDS, MEMORY_MB, ADDRESS_SPACE_MB = 20, 512, 8192
 
-Rules = tuple[Annotated[str, Meta(pattern=r"^[A-Z]+\d*$")], ...]
+RuleCodes = tuple[Annotated[str, Meta(pattern=r"^[A-Z]+\d*$")], ...]
 
 
 class Style(Section, frozen=True):
-    select: Annotated[Rules, Meta(min_length=1)] = tuple(ADVICE)
-    ignore: Rules = ()
+    select: Annotated[RuleCodes, Meta(min_length=1)] = tuple(ADVICE)
+    ignore: RuleCodes = ()
     line_length: Annotated[int, Meta(ge=20, le=320)] = 100
 
     def __post_init__(self) -> None:
@@ -90,7 +90,7 @@ def _violations(sources: tuple[str, ...], options: Style) -> list[_Violation]:
 
 
 @lru_cache(maxsize=16)
-def _unknown(rules: Rules) -> Rules:
+def _unknown(rules: RuleCodes) -> RuleCodes:
     """ruff names only the first code that it does not know, so the list is halved until each stands alone."""
     try:
         _ruff(("",), [f"--select={','.join(rules)}"])
@@ -103,7 +103,7 @@ def _unknown(rules: Rules) -> Rules:
 
 
 def _ruff(sources: tuple[str, ...], flags: list[str]) -> list[_Violation]:
-    """Neither a `noqa` comment nor a settings file of the student's has any effect."""
+    """Runs ruff on the sources. Neither a `noqa` comment nor a settings file of the student's has any effect."""
     from ruff import find_ruff_bin
 
     ruff = os.path.realpath(find_ruff_bin())

@@ -115,7 +115,10 @@ def kept_attempt(rules: StudentRules, eligible: list[AssessedAttempt]) -> Assess
 def awaited_attempt(
     rules: StudentRules, candidates: list[AssessedAttempt], counted: AssessedAttempt | None
 ) -> AssessedAttempt | None:
-    """A hand-in on the site is not awaited: it is graded in a moment, or else the student is told to try again."""
+    """The attempt with no verdict that may yet change the grade.
+
+    A hand-in on the site is not awaited: it is graded in a moment, or else the student is told to try again.
+    """
     if counted and counted.verdict and rules.homework.entry.keep == "best":
         on_time = not (counted.lateness and counted.lateness.days)
         if on_time and counted.verdict.score >= counted.verdict.max_score + rules.mark_scheme.bonus:

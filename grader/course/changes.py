@@ -39,7 +39,10 @@ def saved_scores(rows: Iterable[Student]) -> dict[str, SavedScore]:
 
 
 def score_changes(before: dict[str, SavedScore], after: dict[str, SavedScore], gone: str) -> list[ScoreChange]:
-    """A new student is not listed. `gone` is the reason to give for a student who has no row any more."""
+    """Whose score has changed, and why.
+
+    A new student is not listed. `gone` is the reason to give for a student who has no row any more.
+    """
     found = []
     for key, old in before.items():
         new = after.get(key)

@@ -38,7 +38,7 @@ class Directory:
         return found[0]
 
     def section(self, name: str) -> str:
-        """A spreadsheet may have turned the section 01 into 1."""
+        """The section of this name. A spreadsheet may have turned the section 01 into 1."""
         found = [section for key, section in self.sections.items() if id_key(key) == id_key(name)]
         if not found:
             known = ", ".join(sorted(self.sections.values())) or "-"

@@ -18,7 +18,7 @@ def still_to_do(total: Sum) -> str:
 
 
 def about_marks(total: Sum, marks: Sequence[StoredMark], astray: list[StoredMark], newest: int) -> list[str]:
-    """`astray` are the marks for another attempt than the one that counts."""
+    """Flags about a student's marks. `astray` are the marks for another attempt than the one that counts."""
     flags = []
     stale = [stored for stored in marks if stored.predates(newest)]
     if any(stored.out_of for stored in stale):
@@ -44,7 +44,7 @@ def about_marks(total: Sum, marks: Sequence[StoredMark], astray: list[StoredMark
 
 
 def about_rivals(rules: StudentRules, counted: AssessedAttempt | None, attempts: list[AssessedAttempt]) -> list[str]:
-    """Nothing says which came last, if teammates handed in different work and its download has no times."""
+    """Flags different work from teammates in a download with no times, where nothing says which came last."""
     if not counted or counted.time or counted.attempt.upload or rules.homework.entry.keep == "best":
         return []
     kept = counted.attempt

@@ -25,14 +25,15 @@ class MarkSheets:
         self._term, self._assignment, self._mark_scheme, self._out = filing.term, filing.assignment, mark_scheme, out
         self.warnings: list[str] = []
         with self._term.store.reading() as db:
-            stored, old_scheme = (
-                marks.all_marks(db, assignment=self._assignment),
-                mark_schemes.by_assignment(db).get(self._assignment),
-            )
+            stored = marks.all_marks(db, assignment=self._assignment)
+            old_scheme = mark_schemes.by_assignment(db).get(self._assignment)
         self.last_id = max((mark.id for mark in stored), default=0)
         given, set_by_hand = [one.mark for one in stored if not one.out_of], [one for one in stored if one.out_of]
-        more = 2 if mark_scheme.levels or any(mark.level for mark in given) else any(mark.file for mark in given)
-        headings = (*marks_sheet.HEADINGS, *("file", "level")[:more])
+        headings: tuple[str, ...] = marks_sheet.HEADINGS
+        if mark_scheme.levels or any(mark.level for mark in given):
+            headings += ("file", "level")
+        elif any(mark.file for mark in given):
+            headings += ("file",)
         self._start(marks_sheet.FILE, [headings, *(_mark_row(mark, mark_scheme)[: len(headings)] for mark in given)])
         self._start(overrides.FILE, [overrides.HEADINGS, *map(_override_row, set_by_hand)])
 
@@ -46,7 +47,7 @@ class MarkSheets:
             self._check_fit(old_scheme)
 
     def apply(self, db: Connection, by: str, shown: Mapping[str, SavedScore]) -> None:
-        """`shown` is what the folder held while the sheets were filled in."""
+        """Brings the sheets' edits into the store. `shown` is what the folder held while the sheets were filled in."""
         work = {student: saved.inputs.get("submission", "") for student, saved in shown.items()}
         scores = [
             StaffMark(student, "", override.score, override.note) for student, override in self._overrides.items()

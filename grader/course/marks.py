@@ -30,7 +30,7 @@ def read_marks(
     mark_scheme: MarkScheme,
     team: Callable[[str], Sequence[str]] = lambda who: (),
 ) -> list[StaffMark]:
-    """`team` gives the members of a team that a row names.
+    """Reads a marks.csv. `team` gives the members of a team that a row names.
 
     A member's own points for an item replace the team's: anywhere if it is in `by_hand`, and else on the same line.
     """

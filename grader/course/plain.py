@@ -39,7 +39,7 @@ class PlainCourse(Course):
 
 
 class PlainTerm(Term):
-    """Nobody is remembered from an earlier download."""
+    """The term of a plain batch. Nobody is remembered from an earlier download."""
 
     def __init__(self, course: PlainCourse, store: Store) -> None:
         self.course, self.store = course, store
@@ -90,7 +90,10 @@ class PlainFiling(Filing):
 
 @contextmanager
 def open_plain(out: Path, assignment: Path, intake: Intake) -> Iterator[PlainFiling]:
-    """The store is in the output folder. It holds nothing that the download and the two sheets cannot bring back."""
+    """Opens a plain batch.
+
+    The store is in the output folder. It holds nothing that the download and the two sheets cannot bring back.
+    """
     course = PlainCourse(out, assignment)
     try:
         with open_store(sqlite_url(course.file), course.file) as store:

@@ -45,7 +45,10 @@ assignments:
 
 
 def course_text(file: Path, roster: Path, zone: str, assignments: list[str], today: date) -> str:
-    """An assignment is an ID or a path from the working folder. One opens each week, and is due a week later."""
+    """The text of a new course file.
+
+    An assignment is an ID or a path from the working folder. One opens each week, and is due a week later.
+    """
 
     def from_here(path: str | Path) -> str:
         return Path(os.path.relpath(path, file.parent)).as_posix()

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from grader.assignment.document import Key
 from grader.assignment.validation import validate
 from grader.course.schema import PERCENTAGE, Category, Percent, Settings
-from grader.errors import AssignmentError, suggestion
+from grader.errors import AssignmentError, Key, suggestion
 from grader.i18n import _
 from grader.intake import tables
 
@@ -91,7 +90,7 @@ def _check_categories(settings: Settings, assignments: Collection[str]) -> None:
 
 
 def _check_drops(settings: Settings) -> None:
-    """A category may have more drops than scores so far, since it grows during the term."""
+    """Checks `drop_lowest`. A category may have more drops than scores so far, since it grows during the term."""
     if settings.drop_lowest and settings.categories:
         problem = _("With categories, each one has its own `drop_lowest`. Move this into one of them.")
         raise AssignmentError(problem, "drop_lowest")

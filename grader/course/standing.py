@@ -95,14 +95,18 @@ class Standing(Struct, frozen=True, kw_only=True):
 def standing(
     rules: StudentRules, attempts: Sequence[StoredAttempt], marks: Sequence[StoredMark], now: datetime
 ) -> Standing:
-    """`marks` are the student's own, and those for everyone with some cause or fix."""
+    """Works out a student's standing. `marks` are the student's own, and those for everyone with some cause or fix."""
     assessed = assess(rules, attempts)
     counted = kept_attempt(rules, [candidate for candidate in assessed if not candidate.excluded])
     not_void = [candidate for candidate in assessed if candidate.excluded != VOID]
     only_too_late = bool(not_void) and all(candidate.excluded == TOO_LATE for candidate in not_void)
     newest = max((candidate.attempt.id for candidate in not_void), default=0)
     absent = rules.homework.is_plain or rules.is_past_due(now)
-    cause = "" if counted else not_void[-1].attempt.cause if not_void else "no-submission" if absent else ""
+    cause = ""
+    if not counted and not_void:
+        cause = not_void[-1].attempt.cause
+    elif not counted and absent:
+        cause = "no-submission"
     astray = [] if rules.public_only else _for_other_work(marks, assessed, counted)
     total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, astray, newest, cause)
     candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
@@ -146,7 +150,10 @@ def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
 def _for_other_work(
     marks: Sequence[StoredMark], attempts: list[AssessedAttempt], counted: AssessedAttempt | None
 ) -> list[StoredMark]:
-    """An extension, a regrade or a cancelled attempt can make other work count, though none came in."""
+    """The marks that were given for other work than that which counts.
+
+    An extension, a regrade or a cancelled attempt can make other work count, though none came in.
+    """
     if not (counted and marks):
         return []
     others = {name for other in attempts for name in (other.attempt.work, other.attempt.submission)}
@@ -162,7 +169,7 @@ def _sum(
     newest: int,
     cause: str,
 ) -> Sum:
-    """`astray` are the marks for another attempt. `cause` says why no attempt counts."""
+    """Adds up the final score. `astray` are the marks for another attempt. `cause` says why no attempt counts."""
     verdict = counted.verdict if counted else None
     latest = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
     own = [_as_read(one, one.predates(latest) or one in astray) for one in marks if not (one.out_of or one.for_group)]
@@ -188,6 +195,6 @@ def _sum(
 
 
 def _as_read(stored: StoredMark, stale: bool) -> StaffMark:
-    """The text of a level is the start of its mark's comment."""
+    """The mark as a student reads it: the text of its level starts its comment."""
     mark = stored.mark
     return replace(mark, stale=stale, comment="\n".join(filter(None, (mark.level, mark.comment))))

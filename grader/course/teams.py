@@ -29,7 +29,7 @@ Teams = dict[str, Team]
 
 
 def read_teams(file: Path, directory: Directory) -> Teams:
-    """Whoever has no row, or no team in it, works alone and is left out."""
+    """Each student's team. Whoever has no row, or no team in it, works alone and is left out."""
     placed: dict[str, SheetRow] = {}
     for row in plain_rows(file, HEADINGS):
         with row.blamed():
@@ -62,5 +62,8 @@ def members_named(who: str, teams: Teams) -> tuple[str, ...]:
 
 
 def _key(name: str) -> str:
-    """A spreadsheet may have turned the team 01 into 1, and a phone may have added a full stop."""
+    """What a team's name is compared by.
+
+    A spreadsheet may have turned the team 01 into 1, and a phone may have added a full stop.
+    """
     return id_key(name.rstrip(".") or name)

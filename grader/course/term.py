@@ -60,7 +60,7 @@ class Transcript(Struct, frozen=True):
 
 
 class Term:
-    """The course's files are read once, here. The store is read at each call."""
+    """A course with its store. The course's files are read once, here. The store is read at each call."""
 
     former: dict[str, Person]
     """These students have left the roster. Their records stay."""
@@ -237,7 +237,10 @@ def refuse_if_lost(course: Course, store: Store) -> None:
 
 
 def _due(homework: CourseAssignment, extensions: list[Extension]) -> datetime:
-    """An extension never shortens anyone's time, even after the deadline itself has moved."""
+    """The due time with extensions.
+
+    An extension never shortens anyone's time, even after the deadline itself has moved.
+    """
     return max([homework.due, *(extension.due for extension in extensions if extension.due)])
 
 

@@ -30,7 +30,10 @@ class CategoryTotal(Struct, frozen=True):
 def parts_of(
     standings: Mapping[str, Standing], others: Mapping[str, Scores], settings: Settings
 ) -> list[CategoryTotal]:
-    """`others` has the student's scores in the categories that are graded elsewhere."""
+    """A student's total in each category.
+
+    `others` has the student's scores in the categories that are graded elsewhere.
+    """
     parts = []
     for name, category in (settings.categories or {"": Category(weight=1, drop_lowest=settings.drop_lowest)}).items():
         own = {id_: standing for id_, standing in standings.items() if standing.rules.homework.entry.category == name}

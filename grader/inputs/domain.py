@@ -27,7 +27,10 @@ class Domain:
     """
 
     def __init__(self, examples: Sequence[Call], stated: Collection[int] = ()) -> None:
-        """`stated` has the positions of the arguments whose range the assignment gives. Those are not guessed."""
+        """Finds the traits that the examples share.
+
+        `stated` has the positions of the arguments whose range the assignment gives. Those are not guessed.
+        """
         self._traits = set.intersection(*(set(_traits(call)) for call in examples))
         self._lowest: dict[Trait, int] = {}
         for measure, value in (pair for call in examples for pair in _measures(call)):
@@ -51,7 +54,7 @@ class Domain:
         return high_enough and self._traits <= set(_traits(call))
 
     def is_alike_or_an_edge(self, call: Call) -> bool:
-        """Also admits the edge cases that an author tends to leave out: small, empty or with an item twice.
+        """Whether the input is like the examples, or is an edge case: small, empty or with an item twice.
 
         A sorted list with no item twice stays so, since a search in it could otherwise have several answers.
         """
@@ -66,7 +69,7 @@ class Domain:
         return any((order, *places) in self._traits for order in ("rising", "falling"))
 
     def keeps_the_form(self, call: Call) -> bool:
-        """A weaker test: the input may be empty, negative or repeat an item, but is still sorted or counted alike."""
+        """Whether the input is sorted or counted as the examples are. It may be empty, negative or repeat an item."""
         return {trait for trait in self._traits if not trait[0].startswith(ACCIDENTAL_TRAITS)} <= set(_traits(call))
 
 

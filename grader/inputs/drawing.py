@@ -53,17 +53,15 @@ class _Drawing:
         for _draw in range(DRAWS):
             rows = self._recounted(rows_of(self._random.choice(examples)))
             sizes = {len(rows) - 1, *(len(row) for row in rows[1:]), *(len(row) - 1 for row in rows if len(row) > 2)}
-            varied = [
-                [
-                    word if number == 0 and word in map(str, sizes - {0}) else self._word(word, numbers, words)
-                    for word in row
-                ]
-                for number, row in enumerate(rows)
-            ]
+            counts = {str(size) for size in sizes if size}
+            varied = []
+            for number, row in enumerate(rows):
+                kept = counts if number == 0 else set()
+                varied.append([word if word in kept else self._word(word, numbers, words) for word in row])
             yield text_of(varied)
 
     def _recounted(self, rows: Rows) -> Rows:
-        """If the first line counts the following lines, or the next line's items, gives the input another count."""
+        """Gives the input another count, if its first line counts the following lines or the next line's items."""
         if not self._source_loops or len(rows) < 2 or len(rows[0]) != 1:
             return rows
         (count,), *rest = rows

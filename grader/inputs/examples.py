@@ -58,7 +58,7 @@ class ExampleCases:
 
 
 def public_examples(exercise: Exercise, question: Question, precondition: Precondition) -> list[ExampleCases]:
-    """Empty for a kind that takes no inputs of our own."""
+    """A question's public cases, grouped by their form. Empty for a kind that takes no inputs of our own."""
     public = [case for case in question.public_cases if with_input(exercise.kind, case, case.call)]
     groups: dict[object, list[Case]] = defaultdict(list)
     for case in public:

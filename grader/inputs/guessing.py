@@ -37,7 +37,7 @@ def guesses(examples: Sequence[Call], source: str) -> list[Call]:
 
 
 def with_other_cells(call: Call) -> Iterator[Call]:
-    """For a case that sets a grid or a table: the same call, with more and more of its cells swapped."""
+    """The same call again and again, with more and more of the cells of its grid or table swapped."""
     random = Random(0)
     for draw in range(REDRAWS):
         values = deepcopy(call.globals)

@@ -69,7 +69,7 @@ def expected_for(exercise: Exercise, case: Case) -> Run:
 
 
 def expected_from_own_run(exercise: Exercise, case: Case, submission: Submission) -> Run:
-    """For a case with no answer: the student's own result, with the steps and depth of the reference's longest run.
+    """What to expect of a case with no answer: the student's own result, with the reference's most steps and depth.
 
     Judged against itself, a run shows only the faults that need no reference.
     """

@@ -48,7 +48,10 @@ class Precondition:
         return [place for place, name in enumerate(names) if name in free_names([text.strip()])]
 
     def allows(self, case: Case, expected: Run | None = None) -> bool:
-        """A script's arguments are known only from a run of it, so without `expected` it is allowed."""
+        """Whether a case meets `valid`.
+
+        A script's arguments are known only from a run of it, so without `expected` it is allowed.
+        """
         text, names = self.condition(case)
         call = case.call
         if not text or (call.script and not expected):

@@ -21,7 +21,7 @@ from grader.intake.documents import documents_in, handed_out_names
 from grader.intake.files import DOCUMENTS, StudentFile, StudentFiles
 from grader.intake.layout import Placed, ProjectLayout, ambiguous, find_work, listed, writable
 from grader.intake.people import FAULT
-from grader.intake.students import Entry
+from grader.intake.students import DownloadEntry
 from grader.intake.text_box import typed_code
 from grader.intake.tree import Unusable
 from grader.model.cells import has_cells
@@ -62,7 +62,7 @@ class Chooser:
                     stubs |= {b"".join(data.split()) for data in self._exercise.starting_files(language).values()}
         return stubs
 
-    def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
+    def choose(self, entries: list[DownloadEntry]) -> tuple[Submission, str, list[str]]:
         """Returns the submission, the path of its main file, and notes for the instructor."""
         documents: dict[str, bytes] = {}
         try:

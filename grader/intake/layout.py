@@ -114,7 +114,7 @@ class ProjectLayout:
         return files
 
     def _path(self, file: PurePosixPath) -> str:
-        """Empty for a file outside the project."""
+        """A file's path in the project. Empty for a file outside it."""
         source = next((folder for folder in file.parents if folder in self._folders), None)
         if source is None:
             return ""
@@ -128,7 +128,7 @@ def is_named(name: str, code: bytes) -> bool:
 
 
 def writable(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Less each file whose name a folder has too. A zip can hold both, and a disk cannot."""
+    """The files less each whose name a folder has too. A zip can hold both, and a disk cannot."""
     folders = {str(folder) for path in files for folder in PurePosixPath(path).parents}
     return {path: data for path, data in files.items() if path not in folders}
 

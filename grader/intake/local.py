@@ -56,7 +56,7 @@ def read_paths(paths: Sequence[Path], registry: Registry, wanted: ExpectedFiles)
 
 
 def _folder(folder: Path, registry: Registry) -> dict[Path, bytes]:
-    """Its code and its data. A zip is opened only where there is no code, since it is often an older copy."""
+    """Reads a folder's code and data. A zip is opened only where there is no code, since it is often an older copy."""
     found = [folder / path for path in project_files(folder) if not path.endswith(OWN_OUTPUT)]
     found = [file for file in found if file.is_file()]
     code = [file for file in found if file.suffix.lower() in registry.suffixes or is_notebook(file.name)]
@@ -72,7 +72,10 @@ def _folder(folder: Path, registry: Registry) -> dict[Path, bytes]:
 
 
 def _read_anyway(file: Path, registry: Registry) -> bytes:
-    """Of a file that is too large or no notebook, enough to show that. It matters only if the work needs the file."""
+    """Reads a file or, if it is too large or no notebook, enough to show that.
+
+    The fault matters only if the work needs the file.
+    """
     try:
         return _read(file, registry)
     except UsageError:

@@ -89,7 +89,7 @@ class Matcher:
         return bool(student.platform and student.name and name) and not names_agree(student.name, name)
 
     def _by_number(self, student: Student) -> list[Match]:
-        """A platform's own number may equal someone else's student number."""
+        """Matches a student by number. A platform's own number may equal someone else's student number."""
         found = (at for at in self._with_id(student) if not self._conflict(student, at))
         return [Match(at, sure=bool(self._people[at].name)) for at in found]
 

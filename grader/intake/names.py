@@ -136,7 +136,10 @@ def _are_distinct_uploads(origins: list[Origin]) -> bool:
 
 
 def _realigned(origin: Origin, usual: int) -> Origin:
-    """In `team_2_17_909_maze.py` the name ends in a number, if the class's other uploads are numbered near 909."""
+    """Moves a number from the file's name to the student's.
+
+    In `team_2_17_909_maze.py` the name ends in a number, if the class's other uploads are numbered near 909.
+    """
     moved = origin
     while not usual / 2 <= moved.upload <= usual * 2:
         found = re.fullmatch(r"([1-9][0-9]{0,19})_(.+)", moved.file)

@@ -15,7 +15,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.files import StudentFiles, entries_of
 from grader.intake.local import read_paths
-from grader.intake.students import Entry, take_in
+from grader.intake.students import DownloadEntry, take_in
 from grader.intake.tree import FileNode, Unusable
 from grader.plugins.registry import Registry
 
@@ -52,7 +52,7 @@ def recognise_work(paths: Sequence[Path]) -> Exercise:
     raise UsageError(message.format(file=paths[0], ids=", ".join(catalogue())))
 
 
-def _answered(entries: list[Entry], suffixes: list[str]) -> Path | None:
+def _answered(entries: list[DownloadEntry], suffixes: list[str]) -> Path | None:
     with suppress(Unusable):
         for file in StudentFiles(entries, Registry(), suffixes).sources[:FILES_EACH]:
             name = safe_name(file.plain_name)

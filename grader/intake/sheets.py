@@ -33,7 +33,7 @@ class SheetRow(Struct, frozen=True):
 
 
 def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[SheetRow]:
-    """`number` and `text` are the headings of the two columns that a typed comma can split."""
+    """The rows of a sheet. `number` and `text` are the headings of the two columns that a typed comma can split."""
     rows = read_table(file) if file.exists() else []
     if not rows:
         return
@@ -78,7 +78,7 @@ def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Seq
 
 
 def without_exponent(text: str) -> str:
-    """A spreadsheet's cell may have a scientific number format."""
+    """Writes out a number that a spreadsheet has saved in scientific format."""
     return f"{decimal(text):.15g}" if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[Ee][+-][0-9]{2}", text) else text
 
 

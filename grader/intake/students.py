@@ -23,13 +23,13 @@ from grader.intake.tree import FileNode, OnDisk, Unusable
 COURSE_FILE = re.compile(r".*\.(ya?ml|csv|tsv|xlsx|json|toml)|index\.html|(readme|licen[cs]e)(\.md|\.txt)?", re.I)
 SAMPLED = 20
 
-Entry = tuple[Origin, FileNode]
+DownloadEntry = tuple[Origin, FileNode]
 
 
 class RecordedAttempt(Struct):
     """One time that a student handed in, with what the platform says about it. None is for what it does not say."""
 
-    entries: list[Entry]
+    entries: list[DownloadEntry]
     time: datetime | None = None
     """The time is in the platform's own zone."""
     late: bool | None = None
@@ -38,7 +38,7 @@ class RecordedAttempt(Struct):
 
 class Intake(Struct):
     students: list[Student]
-    entries: dict[str, list[Entry]]
+    entries: dict[str, list[DownloadEntry]]
     """This holds, by student, the files of the attempt that counts."""
     set_aside: list[str]
     """Each line names something that was not taken as anyone's work, and says why."""
@@ -53,9 +53,11 @@ def take_in(
     nodes = _top_level(root, suffixes, assignment, out, set_aside)
     origins = origins_of([normalize("NFC", node.name) for node in nodes], assignment, root.name)
     # A lone `lab_3_2027_kim.py` only looks like Canvas.
-    work = sum(bool(origin) or not COURSE_FILE.fullmatch(n.name) for origin, n in zip(origins, nodes, strict=True))
+    work = sum(
+        bool(origin) or not COURSE_FILE.fullmatch(node.name) for origin, node in zip(origins, nodes, strict=True)
+    )
     canvas = 2 * sum(bool(origin) for origin in origins) > work
-    groups: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[DownloadEntry]] = defaultdict(list)
     for origin, node in zip(origins, nodes, strict=True):
         if origin and (canvas or origin.platform != "canvas"):
             # Moodle's groups and people are numbered separately, and Brightspace's numbers are undocumented.
@@ -85,7 +87,7 @@ def take_in(
     return intake
 
 
-def _attempt(entries: list[Entry], time: str, late: bool | None) -> RecordedAttempt:
+def _attempt(entries: list[DownloadEntry], time: str, late: bool | None) -> RecordedAttempt:
     attempt = RecordedAttempt([(origin, node) for origin, node in entries if origin.file or node.is_folder], late=late)
     with suppress(ValueError):  # the time may be missing, or may not exist
         attempt.time = datetime.fromisoformat(time)
@@ -110,7 +112,7 @@ def _top_level(
             nodes.append(node)
     work = [node for node in nodes if node.is_folder or not COURSE_FILE.fullmatch(node.name)]
     if len(work) == 1 and _wraps_a_class(work[0], folder, suffixes, assignment):
-        set_aside += [_("{file}: not a student's work").format(file=n.name) for n in nodes if n is not work[0]]
+        set_aside += [_("{file}: not a student's work").format(file=node.name) for node in nodes if node is not work[0]]
         return _top_level(work[0], suffixes, assignment, out, set_aside)
     return nodes
 
@@ -160,7 +162,7 @@ def _imports(text: str, stem: str) -> bool:
     return stem in text and bool(re.search(rf"\b(import|from|new) {name}\b|\b{name}\.[a-z]\w*\(", text))
 
 
-def _student(entries: list[Entry], blackboard_title: str) -> Student:
+def _student(entries: list[DownloadEntry], blackboard_title: str) -> Student:
     origin = max((origin for origin, _node in entries), key=lambda origin: origin.upload)
     identifier, name = normalize("NFC", origin.id), origin.name
     key = "_".join(filter(None, (name, identifier))) or origin.platform

@@ -28,11 +28,11 @@ NO_ROW = re.compile(r"(```[a-z]*)?")
 FULL_WIDTH = re.compile(r"[\uff01-\uff5e]+")
 """An input method for Chinese, Japanese or Korean may type an id or a number in these."""
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A row is a line number and the cells."""
 
 
-def read_table(file: Path) -> list[Row]:
+def read_table(file: Path) -> list[NumberedRow]:
     """Returns the rows that hold anything, from a CSV or .xlsx file, all of one length."""
     try:
         with file.open("rb") as stream:
@@ -49,12 +49,12 @@ def read_table(file: Path) -> list[Row]:
     return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+def _filled(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
     """A table that was copied from a chat or a web page may still have Markdown's fence around it."""
     return islice(((line, cells) for line, cells in rows if not NO_ROW.fullmatch("".join(cells).strip())), ROWS)
 
 
-def _delimited(file: Path, data: bytes) -> list[Row]:
+def _delimited(file: Path, data: bytes) -> list[NumberedRow]:
     decoded = decode_text(data)
     if decoded is None or "\0" in (text := decoded.lstrip("\ufeff")):
         raise UsageError(_("{file} is not a table. Save it as CSV UTF-8 or as .xlsx.").format(file=file))
@@ -74,7 +74,7 @@ def _delimited(file: Path, data: bytes) -> list[Row]:
     return rows
 
 
-def _workbook(file: Path, data: bytes) -> list[Row]:
+def _workbook(file: Path, data: bytes) -> list[NumberedRow]:
     """Reads the first sheet that is shown and holds anything."""
     import openpyxl  # slow to import, and most runs have no workbook
 
@@ -92,7 +92,7 @@ def _workbook(file: Path, data: bytes) -> list[Row]:
     raise UsageError(message.format(file=file, size=WORKBOOK_BYTES >> 20))
 
 
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
+def _sheet_rows(sheet: Any) -> Iterator[NumberedRow]:
     sheet.reset_dimensions()  # the size that a sheet states may be far too large, or cut off most of it
     for line, cells in enumerate(islice(sheet.iter_rows(), SHEET_ROWS), 1):
         if cells:

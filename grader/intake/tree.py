@@ -61,7 +61,9 @@ class OnDisk(FileNode):
     def children(self) -> list[FileNode]:
         try:
             with os.scandir(self.path) as entries:
-                found: list[FileNode] = [OnDisk(e.path, is_folder=e.is_dir(follow_symlinks=False)) for e in entries]
+                found: list[FileNode] = [
+                    OnDisk(entry.path, is_folder=entry.is_dir(follow_symlinks=False)) for entry in entries
+                ]
         except OSError as error:
             raise self._failed(error) from None
         return sorted(found, key=lambda node: node.name)
@@ -123,7 +125,10 @@ class InZip(FileNode):
 
 
 class _SmallIndex(io.BufferedReader):
-    """zipfile takes a zip's index in one read, so a vast one can be refused before it is parsed."""
+    """Refuses a zip with a vast index.
+
+    zipfile takes a zip's index in one read, so a vast one can be refused before it is parsed.
+    """
 
     entries = 0
 

@@ -95,7 +95,7 @@ class GradingWorksheet:
         return next((at for at, heading in enumerate(self.headings) if letters(heading) in wanted), None)
 
     def _constant_column(self) -> int | None:
-        """In any language, the maximum is the last column with the same number in every row."""
+        """The column of the maximum: in any language, the last with the same number in every row."""
         constant = [at for at, cells in enumerate(self._columns) if len(cells) == 1 and MAXIMUM.fullmatch(min(cells))]
         return max(constant, default=None)
 
@@ -154,7 +154,10 @@ class GradingWorksheet:
         return [owners.get(row.number) for row in self.rows]
 
     def gives_number_to_another(self, student: Student) -> bool:
-        """A group's number, or one from another assignment's download, may equal some participant's."""
+        """Whether the sheet has this student's number under another name.
+
+        A group's number, or one from another assignment's download, may equal some participant's.
+        """
         row, name = self._by_number.get(student.platform_id), downloaded_name(student)
         if not row or letters(name + student.platform_id) == letters(row.identifier):  # the marking is anonymous
             return False

@@ -81,5 +81,8 @@ def _function(accept: str) -> Callable[..., Any]:
 
 @lru_cache(maxsize=16)
 def _module_variables(file: str, source: bytes) -> dict[str, Any]:
-    """`source` is only part of the cache's key, so that an edited file is loaded again."""
+    """Loads a file and gives its variables.
+
+    `source` is only part of the cache's key, so that an edited file is loaded again.
+    """
     return vars(Kind.load_module(Path(file)))

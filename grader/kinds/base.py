@@ -29,8 +29,9 @@ from grader import (
     show_value,
     size_of,
 )
+from grader.i18n import Text
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.kinds.schema import CaseAssignment, CaseEntry, RuledAssignment, Text
+from grader.kinds.schema import CaseAssignment, CaseEntry, RuledAssignment
 
 NAME_WIDTH = 60
 REDRAWS = 20
@@ -111,7 +112,9 @@ class CaseKind(RuledKind[A]):
 
     def prepare(self, assignment: A, folder: Folder) -> A:
         entries = enumerate(assignment.cases)
-        cases = tuple(replace(entry, files=folder.texts(entry.files, "cases", n, "files")) for n, entry in entries)
+        cases = tuple(
+            replace(entry, files=folder.texts(entry.files, "cases", index, "files")) for index, entry in entries
+        )
         return replace(assignment, cases=cases)
 
     def cases(self, assignment: A) -> list[Case]:

@@ -173,7 +173,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _first_column_shown(one: str, other: str) -> int:
-    """Two long lines are shown from a little before their first difference."""
+    """The column from which two long lines are shown: a little before their first difference."""
     shared = len(commonprefix([one, other]))
     return shared - WIDTH // 3 if shared > WIDTH - 10 else 0
 
@@ -185,11 +185,10 @@ def _visible(line: str, other: str, start: int) -> str:
     """
     at = len(commonprefix([line, other]))
     lookalike = at < min(len(line), len(other)) and not line[at].isascii() and other[at].isascii()
-    marked = "".join(
-        MARKS.get(letter)
-        or (_code_point(letter) if not letter.isprintable() or (lookalike and position == at) else letter)
-        for position, letter in enumerate(line[start : start + WIDTH], start)
-    )
+    marked = ""
+    for position, letter in enumerate(line[start : start + WIDTH], start):
+        is_unclear = not letter.isprintable() or (lookalike and position == at)
+        marked += MARKS.get(letter) or (_code_point(letter) if is_unclear else letter)
     before = "…" if start else ""
     after = "…" if len(line) > start + WIDTH else ""
     return before + marked + after

@@ -5,20 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from grader import Assignment, Kind, Limits, Section
+from grader.i18n import Text
+from grader.model.schema import FileName, Files, ForbidRules, Name, Points, Seconds
 
-Text = str | dict[str, str]
-"""One string, or one for each language."""
-Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
-FileName = Annotated[str, Meta(pattern=r"^\w[\w. -]{0,99}$")]
-Files = tuple[str, ...] | dict[FileName, str]
-"""As `Folder.texts` takes them."""
-Points = Annotated[float, Meta(gt=0, le=10_000)]
-Seconds = Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")]
-ForbidRules = Annotated[
-    tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
-    Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops`, `**` or `=`."),
-]
-"""The options of the check `forbid`."""
 Efficient = Annotated[bool, Meta(description="Allow only 20 times the reference's steps.")]
 Tolerance = Annotated[float | str, Meta(description="How far floats may differ, relatively or absolutely: 1e-9.")]
 Writes = Annotated[tuple[FileName, ...], Meta(description="Files that must be written as the reference writes them.")]

@@ -57,7 +57,7 @@ def lines_around(source: str, line: int) -> list[tuple[int, str]]:
 
 @contextmanager
 def numbering(listing: Listing) -> Iterator[None]:
-    """While messages about these files are worded."""
+    """Has messages number their lines by this listing, inside the block."""
     token = _listing.set(listing)
     try:
         yield

@@ -49,7 +49,7 @@ def arguments(record: Record) -> list[tuple[str, Any]]:
         given.append(rest.pop(name))
     while len(given) > required and _is_empty(given[-1]):
         given.pop()
-    return [("", value) for value in given] + [(f"{n}=", value) for n, value in rest.items() if value is not None]
+    return [("", value) for value in given] + [(f"{name}=", value) for name, value in rest.items() if value is not None]
 
 
 def _is_empty(value: Any) -> bool:

@@ -14,6 +14,12 @@ STEP_FACTOR, DEPTH_FACTOR = 500, 4
 
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 
+ForbidRules = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
+    Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops`, `**` or `=`."),
+]
+"""The key `forbid`, and the options of the check of that name."""
+
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A mapping in an assignment file, whose mistakes are reported with their line:

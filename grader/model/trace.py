@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from grader.model.notation import current_notation, show_constant
 
-Function = tuple[str, int]
-"""Its name, and the line on which it is defined."""
+FunctionId = tuple[str, int]
+"""A function's name, and the line on which it is defined."""
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):
@@ -17,7 +17,7 @@ class _Event(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Enter(_Event, frozen=True, tag="call"):
-    """In a trace, a call begins: `Enter(line=5, function="gcd", args=(6, 0), start=1)`.
+    """The start of a call in a trace: `Enter(line=5, function="gcd", args=(6, 0), start=1)`.
 
     `line` is the caller's. Arguments are sketches: numbers, short lists of numbers, or text to show.
     """
@@ -35,7 +35,7 @@ class Enter(_Event, frozen=True, tag="call"):
 
 
 class Leave(_Event, frozen=True, tag="return"):
-    """In a trace, the innermost call ends: `Leave(line=3, value=6)`."""
+    """The end of the innermost call in a trace: `Leave(line=3, value=6)`."""
 
     value: Any
     """A sketch, like the arguments of Enter."""
@@ -45,7 +45,7 @@ class Leave(_Event, frozen=True, tag="return"):
 
 
 class Read(_Event, frozen=True, tag="read"):
-    """In a trace, the list that the call watches is read: `Read(line=4, index=(0, 1))` for `maze[0][1]`.
+    """A read of the watched list in a trace: `Read(line=4, index=(0, 1))` for `maze[0][1]`.
 
     Logged before the access, with the index as written. A row is logged only when it does not exist.
     """
@@ -54,7 +54,7 @@ class Read(_Event, frozen=True, tag="read"):
 
 
 class Write(_Event, frozen=True, tag="write"):
-    """In a trace, the list that the call watches is changed: `Write(line=7, index=(0, 1), value=3)`."""
+    """A change to the watched list in a trace: `Write(line=7, index=(0, 1), value=3)`."""
 
     index: tuple[int, ...]
     value: Any
@@ -78,7 +78,7 @@ class Activation(Struct, eq=False):
     """How many calls on the stack, this one included, re-entered a function that was already running."""
 
     @property
-    def function(self) -> Function:
+    def function(self) -> FunctionId:
         return self.enter.function, self.enter.start
 
     @property
@@ -104,7 +104,7 @@ class Activation(Struct, eq=False):
 
 def call_tree(trace: Sequence[Event]) -> list[Activation]:
     found: list[Activation] = []
-    running: dict[Function, int] = {}
+    running: dict[FunctionId, int] = {}
     top: Activation | None = None
     for index, event in enumerate(trace):
         if type(event) is Enter:

@@ -21,7 +21,7 @@ class DataType(NamedTuple):
 
     @staticmethod
     def parse(text: str) -> "DataType":
-        """Raises ValueError for what is no type."""
+        """Reads a type from its text. Raises ValueError for what is no type."""
         if text == "void":
             return DataType(text)
         try:

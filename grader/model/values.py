@@ -37,11 +37,11 @@ class _Bounded(reprlib.Repr):
         return f"generator({self.repr_list(items, level)})"
 
     def repr_OrderedDict(self, items: dict[Any, Any], level: int) -> str:
-        """In its own order, where a dict is shown sorted."""
+        """Shows it in its own order, where a dict is shown sorted."""
         return f"OrderedDict({self.repr_list(list(items.items()), level + 1)})"
 
     def repr_Record(self, record: Record, level: int) -> str:
-        """As the call of its constructor would be written: `Tree(1, [Tree(2)])`."""
+        """Shows it as a call of its constructor: `Tree(1, [Tree(2)])`."""
         if record in self._open:
             return f"<back to {record.class_name}>"
         if self._objects_left <= 0:

@@ -205,7 +205,7 @@ class Report(Struct, frozen=True):
         return all(finding.question in bonus for finding in self.findings)
 
     def assignment_for(self, result: CaseResult, default: Any) -> Any:
-        """The one to describe or draw a result with, since a question may have keys of its own."""
+        """The assignment to describe or draw a result with, since a question may have keys of its own."""
         return self.assignments.get(result.case.question, default)
 
     def results_of(self, question: str) -> list[CaseResult]:

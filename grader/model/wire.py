@@ -33,7 +33,10 @@ CODE = (FunctionType, MethodType, ModuleType, type)
 
 
 def encode(value: Any, levels: int = NESTING) -> Any:
-    """Raises RecursionError for containers nested deeper than NESTING, or for more than OBJECTS objects."""
+    """Turns a value into JSON data.
+
+    Raises RecursionError for containers nested deeper than NESTING, or for more than OBJECTS objects.
+    """
     if _is_plain(value):
         return value
     encoder = _Encoder()
@@ -157,7 +160,10 @@ def _instance_dict(value: Any) -> dict[str, Any]:
 
 
 def _is_array_of_pandas(kind: type) -> bool:
-    """`unique` gives one of these for text, and one of numpy's for numbers."""
+    """Whether a type is one of pandas' own arrays.
+
+    `unique` gives one of these for text, and one of numpy's for numbers.
+    """
     return kind.__module__.startswith("pandas") and any(base.__name__ == "ExtensionArray" for base in kind.__mro__)
 
 
@@ -194,7 +200,10 @@ _SCALARS: dict[str, Callable[[Any], Any]] = {
 
 
 def decode(data: Any) -> Any:
-    """Raises ValueError or RecursionError for what `encode` could not have written."""
+    """Turns JSON data back into a value.
+
+    Raises ValueError or RecursionError for what `encode` could not have written.
+    """
     try:
         return _decode(data, [])
     except (LookupError, TypeError, AttributeError, ArithmeticError) as error:

@@ -21,7 +21,7 @@ else:
 
 
 class Attempt(Struct, Generic[A], frozen=True):
-    """One question after its cases ran, as kinds and checks see it: `all(each.passed for each in attempt.results)`."""
+    """One question after its cases ran, as kinds and checks see it: `[result.passed for result in attempt.results]`."""
 
     assignment: A
     submission: Submission
@@ -44,7 +44,7 @@ class Attempt(Struct, Generic[A], frozen=True):
 
     @property
     def share_passed(self) -> float:
-        """By the cases' weights, from 0 to 1."""
+        """The share of the cases that passed, by their weights, from 0 to 1."""
         weights = [(result.case.weight, result.passed) for result in self.results]
         total = sum(weight for weight, _passed in weights)
         return sum(weight for weight, passed in weights if passed) / total if total else 1

@@ -78,4 +78,7 @@ class Draft(Protocol):
         """Those inputs that the reference answers. `Kind.own_case` reads them, with `like` as the only case."""
 
     def add_question(self, name: str, statement: str, solved: Iterable[tuple[Case, Run]], **keys: Any) -> None:
-        """Its cases are those under `cases`, if any, and the `solved` ones. Variations of them are added later."""
+        """Adds a question.
+
+        Its cases are those under `cases`, if any, and the `solved` ones. Variations of them are added later.
+        """

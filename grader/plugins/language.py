@@ -101,7 +101,7 @@ class Language(ABC):
         return ""
 
     def without_placeholders(self, source: str) -> str:
-        """Less the functions that are not written yet. It helps to pick the answer among a student's files."""
+        """The source less its unwritten functions. It helps to pick the answer among a student's files."""
         return source
 
     def bound_names(self, source: str) -> set[str]:
@@ -125,7 +125,7 @@ class Language(ABC):
 
     @staticmethod
     def read_source(file: Path) -> bytes:
-        """For `companions`. Raises UsageError if the file cannot be read, or is larger than a submission may be."""
+        """Reads a file for `companions`. Raises UsageError if it is unreadable, or larger than a submission may be."""
         return read_source(file)
 
     def stub_name(self, assignment_id: str) -> str:
@@ -152,7 +152,7 @@ class Language(ABC):
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
 
     def can_recurse(self, listing: Listing) -> bool:
-        """False only if no function in these files can possibly be called while it runs, whatever a trace says."""
+        """Whether a function in these files could be called while it runs. If not, no trace can say otherwise."""
         return True
 
     def without_copies(self, source: str, given: Collection[str]) -> str:
@@ -189,14 +189,14 @@ class Language(ABC):
         return self.session(submission, assignment)
 
     def shared_session(self, submission: Submission, assignment: Assignment) -> Session:
-        """For runs that earn no points: like variants, they keep one process for as long as they can."""
+        """A session for runs that earn no points. Like variants, they keep one process for as long as they can."""
         return self.reload(self.session(submission, assignment), submission, assignment)
 
     def prepare(self, session: Session, variants: Sequence[Submission], call: Call, assignment: Assignment) -> None:  # noqa: B027
         """Compiles the variants that are about to run this call, where starting the compiler is what takes long."""
 
     def suite_runner(self) -> SuiteRunner:
-        """For `kind: tests`."""
+        """The language's test framework, for `kind: tests`."""
         raise UsageError(f"The language {self.name} cannot run a test suite.")
 
     def explain(self, notice: Stop) -> Finding:

@@ -29,7 +29,7 @@ class NotebookReader:
 
     @staticmethod
     def join(cells: Mapping[str, str], comment: str) -> str:
-        """With a comment before each cell, by which messages can name the cell of a line."""
+        """Joins the cells, with a comment before each by which messages can name the cell of a line."""
         return joined(cells, comment)
 
     @staticmethod
@@ -41,11 +41,11 @@ class NotebookReader:
         return NotebookCode(("\n\n".join(cells.values()) + "\n").encode())
 
     def downloaded(self, source: bytes, graded: Collection[str]) -> NotebookCode:
-        """Any source file, since it may have been saved from a notebook. Its lines keep their numbers."""
+        """Reads any source file as one that may have been saved from a notebook. Its lines keep their numbers."""
         return NotebookCode(source)
 
     def current(self, history: Mapping[str, str], graded: Collection[str]) -> Mapping[str, str]:
-        """Of all the cells that a kernel ran, those that still count."""
+        """The cells that still count, among all that a kernel ran."""
         return history
 
     def pieces(self, stub: str) -> Sequence[tuple[str | None, str]]:

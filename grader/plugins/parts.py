@@ -41,7 +41,7 @@ class Folder(Protocol):
 
     @property
     def recorded(self) -> Sequence[Any] | None:
-        """In a student copy: what was recorded of this question's cases."""
+        """What a student copy has recorded of this question's cases."""
 
     def path(self, name: str, *key: str | int) -> Path: ...
 
@@ -103,12 +103,15 @@ class Kind(ABC, Generic[A]):
 
     def is_unwritten(self, attempt: Attempt[A]) -> bool:
         """Whether the work is still the stub, in whole or in part. A stub earns nothing for what it passes by luck."""
-        failed = (result.run for result in attempt.results if not result.passed)
-        stops = (stop for run in failed for stop in (run.stop, *(outcome.stop for outcome in run.outcomes)))
+        failed = [result.run for result in attempt.results if not result.passed]
+        stops = [run.stop for run in failed] + [outcome.stop for run in failed for outcome in run.outcomes]
         return any(stop and stop.reason == "unimplemented" for stop in stops)
 
     def require_case_count(self, count: int) -> None:
-        """It is applied to what `cases` gives. Call it earlier if making too many would take long."""
+        """Refuses too few or too many cases.
+
+        It is applied to what `cases` gives. Call it earlier if making too many would take long.
+        """
         if not 1 <= count <= self.most_cases:
             problem = _("There must be 1 to {most} cases; this has {count}.")
             raise AssignmentError(problem.format(most=self.most_cases, count=count), "cases")
@@ -137,11 +140,14 @@ class Kind(ABC, Generic[A]):
         return None
 
     def exported(self, assignment: A, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
-        """For a kind with `exported_keys`: a question's keys and files in an export, `public` or with hidden cases."""
+        """A question's keys and files in an export, `public` or with hidden cases, for a kind with `exported_keys`."""
         return {}, {}
 
     def needs_trace(self, assignment: A, case: Case, earlier: Sequence[CaseResult]) -> bool:
-        """Tracing is slow. This is asked only while every case passes; a run that fails is traced anyway."""
+        """Whether to trace a case.
+
+        Tracing is slow. This is asked only while every case passes; a run that fails is traced anyway.
+        """
         return True
 
     def with_input(self, case: Case, call: Call) -> Case | None:
@@ -198,11 +204,11 @@ class Kind(ABC, Generic[A]):
         return []
 
     def wrong_output_line(self, assignment: A, result: CaseResult) -> int | None:
-        """For the replay: the first line of the run's output, counted from 0, that is known to be wrong."""
+        """The first line of the run's output, counted from 0, that the replay can mark as wrong."""
         return None
 
     def focus(self, assignment: A, result: CaseResult) -> dict[int, str]:
-        """For the replay: by trace position of a call, the `data-index` of the element that it works on."""
+        """The `data-index` of the element that each call works on in the replay, by its position in the trace."""
         return {}
 
     @staticmethod

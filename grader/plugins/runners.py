@@ -49,7 +49,7 @@ class SuiteRunner(ABC):
         return ""
 
     def starter(self, suite: Suite) -> tuple[str, str]:
-        """For `kind: student-tests`: the name and text of a file whose one test loads the module and checks nothing."""
+        """The starting file for `kind: student-tests`, as name and text. Its one test loads the module, and no more."""
         raise UsageError(f"Students cannot write tests in {suite.language}.")
 
     def definitions(self, program: Submission) -> Sequence[Definition]:
@@ -57,7 +57,7 @@ class SuiteRunner(ABC):
         return ()
 
     def find_libraries(self, code: str, folders: Sequence[Path]) -> tuple[list[Path], list[str]]:
-        """For `grade bank new`: the files for `classpath`, here or on the system, and the imports that none has."""
+        """Finds files for `classpath`, here or on the system, and the imports that none has. `grade bank new` asks."""
         return [], []
 
     def libraries(self, file: Path) -> list[Path]:

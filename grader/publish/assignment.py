@@ -117,7 +117,7 @@ class Publication:
         book, title = self.book, localised(self.book.exercise.assignment.title)
         opened = cache(partial(results.feedback, db))
 
-        def view(of: Student, name: results.View) -> Feedback:
+        def view(of: Student, name: results.PageName) -> Feedback:
             if of.verdict and (views := opened(of.attempt)):
                 return as_worded_now(views(name), book.exercise)
             return without_verdict(title, of, self._files(db, of) if name == "detail" else None)

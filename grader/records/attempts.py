@@ -71,7 +71,7 @@ def copies_of(db: Connection, attempt: StoredAttempt, team: Iterable[str]) -> li
 
 
 def _with_copies(work: Iterable[StoredAttempt]) -> list[list[StoredAttempt]]:
-    """A download's group work is filed for each member, but is one attempt."""
+    """Groups each attempt with its copies. A download's group work is filed for each member, but is one attempt."""
     found: dict[object, list[StoredAttempt]] = {}
     repeats: Counter[object] = Counter()
     for attempt in sorted(work, key=lambda attempt: attempt.id):
@@ -87,7 +87,7 @@ def get(db: Connection, attempt: int) -> StoredAttempt | None:
 
 
 def submission_of(db: Connection, attempt: int) -> Submission | None:
-    """Returns None if nothing in the attempt could be graded."""
+    """An attempt's work, or None if nothing in it could be graded."""
     joined = submissions.join(attempts, attempts.c.submission == submissions.c.digest)
     files = db.scalar(select(submissions.c.files).select_from(joined).where(attempts.c.id == attempt))
     return msgspec.msgpack.decode(files, type=Submission) if files else None
@@ -217,7 +217,7 @@ def set_time(db: Connection, attempt: int, time: datetime | None, *, by: str) ->
 
 
 def set_void(db: Connection, attempt: int, void: bool, *, by: str) -> None:
-    """A void attempt stays in the store, but neither counts nor uses up an attempt."""
+    """Cancels or restores an attempt. A void attempt stays in the store, but neither counts nor uses up an attempt."""
     _change(db, attempt, by, "void", db.scalar(select(attempts.c.void).filter_by(id=attempt)), void)
 
 

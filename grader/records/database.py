@@ -103,7 +103,7 @@ class Store:
             raise UsageError(message.format(name=self.name))
 
     def _explained(self, error: DatabaseError) -> UsageError | None:
-        """Returns None for a wrong statement, which is our own fault."""
+        """A database's error in a user's words. None for a wrong statement, which is our own fault."""
         reason, code = str(error.orig).strip().partition("\n")[0], getattr(error.orig, "sqlstate", None)
         if type(error) is DatabaseError or reason.startswith("no such table"):
             return Damaged(self.name, reason)

@@ -70,7 +70,10 @@ def get(db: Connection, person: str, topic: str) -> SavedDraft | None:
 
 
 def _write(db: Connection, save: Save) -> SavedDraft | None:
-    """If another version than the base is there, with other texts, nothing changes and that one is returned."""
+    """Stores a draft.
+
+    If another version than the base is there, with other texts, nothing changes and that one is returned.
+    """
     person, topic = save.person, save.topic
     row = {"version": save.version, "saved": times.now().isoformat(), "texts": msgspec.json.encode(save.texts)}
     if not db.execute(UPDATE, row | {"who": person, "what": topic, "base": save.base}).rowcount:

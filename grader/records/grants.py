@@ -33,7 +33,7 @@ def released(db: Connection) -> set[str]:
 
 
 def release(db: Connection, assignment: str, *, by: str, shown: bool = True) -> None:
-    """`shown=False` takes a release back."""
+    """Releases an assignment's results. `shown=False` takes a release back."""
     if shown == (assignment in released(db)):
         return
     table = tables.releases

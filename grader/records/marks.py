@@ -65,7 +65,10 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
 def add(
     db: Connection, assignment: str, mark: StaffMark, *, by: str, out_of: float | None = None, work: str = ""
 ) -> StoredMark:
-    """With `out_of`, it is an override. An item or an override that is already given is a Conflict."""
+    """Stores a new mark.
+
+    With `out_of`, it is an override. An item or an override that is already given is a Conflict.
+    """
     _require_free_place(db, assignment, mark, out_of, None)
     return write(db, assignment, None, mark, out_of, by, work)
 

@@ -41,7 +41,7 @@ def open_store(
     if_new: Callable[[Store], None] | None = None,
     files: Callable[[], dict[str, bytes]] = dict,
 ) -> Iterator[Store]:
-    """Before an upgrade, a backup with `files` is written next to the file `beside`.
+    """Opens a store. Before an upgrade, a backup with `files` is written next to the file `beside`.
 
     `if_new` may refuse to make a new store.
     """
@@ -75,7 +75,7 @@ def has_attempts(file: Path) -> bool:
 
 
 def _bring_up_to_date(store: Store, db: Connection, beside: Path | None, files: dict[str, bytes]) -> None:
-    """It is all one transaction, so a kill leaves the store as it was."""
+    """Makes or upgrades the tables. It is all one transaction, so a kill leaves the store as it was."""
     revision = _revision(db)  # another command may have come first
     if not revision:
         _require_utf8(store, db)

@@ -90,15 +90,15 @@ class Backlog:
     def work_off(self, pool: Pool, on_progress: Callable[[int], object]) -> int:
         """Returns how many runs gave a result. Results are committed as they arrive, a few at a time."""
         graded = 0
-        for arrived in grade_each(self._orders(), pool):
+        for arrived in grade_each(self._requests(), pool):
             with self._store.writing() as db:
                 save(db, self._job, {row.id: (Stage(row.stage), outcome) for rows, outcome in arrived for row in rows})
             graded += sum(isinstance(outcome, Graded) for _rows, outcome in arrived)
             on_progress(len(arrived))
         return graded
 
-    def _orders(self) -> Iterator[tuple[list[Any], GradingRequest]]:
-        """Only a few submissions are in memory at once."""
+    def _requests(self) -> Iterator[tuple[list[Any], GradingRequest]]:
+        """The request for each run. Only a few submissions are in memory at once."""
         for start in range(0, len(self._runs), READ_AT_ONCE):
             runs = self._runs[start : start + READ_AT_ONCE]
             with self._store.reading() as db:

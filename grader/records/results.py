@@ -22,7 +22,7 @@ from grader.records.history import record
 from grader.records.tables import attempts, results
 from grader.records.workers.protocol import Graded, GradingOutcome, Job
 
-View = Literal["page", "public_page", "detail"]
+PageName = Literal["page", "public_page", "detail"]
 """The student's feedback, the same from the public cases alone, or the staff's."""
 Verdicts = tuple[Verdict, Verdict]
 """On all cases, and on the public ones."""
@@ -90,7 +90,7 @@ def reuse(db: Connection, job: Job, ids: Collection[int]) -> set[int]:
     return done | {change["attempt"] for change in changes}
 
 
-def feedback(db: Connection, attempt: int) -> Callable[[View], Feedback] | None:
+def feedback(db: Connection, attempt: int) -> Callable[[PageName], Feedback] | None:
     """Returns what opens each view of an attempt's result, or None before grading."""
     if not (row := db.execute(VIEWS, {"attempt": attempt}).mappings().first()):
         return None

@@ -120,7 +120,10 @@ def _by_place(rows: list[StaffMark]) -> defaultdict[marks.Place, list[StaffMark]
 
 
 def _as_typed(rows: list[StaffMark]) -> list[StaffMark]:
-    """A level's points come from the assignment, so a change of them is no edit of the row."""
+    """The rows less the points of their levels.
+
+    A level's points come from the assignment, so a change of them is no edit of the row.
+    """
     return [replace(row, points=None) if row.level else row for row in rows]
 
 

@@ -15,7 +15,7 @@ READ_PLAINLY = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBL
 
 
 def put(scratch: Path, files: Mapping[str, bytes]) -> None:
-    """Only a folder that no code has had yet may get files in subfolders."""
+    """Writes files into a scratch folder. Only a folder that no code has had yet may get files in subfolders."""
     remove(scratch, files)
     for name, content in files.items():
         if "/" in name:

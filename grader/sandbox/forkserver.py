@@ -54,7 +54,10 @@ class ForkServer:
         atexit.register(self._stop)
 
     def ask(self, request: dict[str, Any], *pipes: int) -> int:
-        """Raises OSError if the server has ended. The next call of `server` then starts another."""
+        """Sends a request and gives the answer.
+
+        Raises OSError if the server has ended. The next call of `server` then starts another.
+        """
         with self._lock:
             try:
                 socket.send_fds(self._socket, [json.dumps(request).encode()], pipes)
@@ -88,7 +91,7 @@ def server(name: str = "") -> ForkServer:
 
 
 def shut_down() -> None:
-    """For a process that is about to change its user. Its next sandbox starts a new server."""
+    """Stops the servers, before this process changes its user. Its next sandbox starts a new one."""
     for running in _servers.values():
         running._stop()
 

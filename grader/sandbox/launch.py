@@ -35,25 +35,28 @@ class Process(Protocol):
     """What it and its children may hold together. 0 where the limit on address space says all."""
 
     def kill(self) -> None:
-        """Safe from another thread, until `end` is called."""
+        """Kills the process. It is safe from another thread, until `end` is called."""
 
     def alive(self) -> bool: ...
 
     def family(self) -> list[int]:
-        """Its id, and those of its children."""
+        """The ids of the process and of its children."""
 
     def errors(self) -> bytes:
         """The start of its standard error, if its program keeps that."""
 
     def cpu_seconds(self) -> float | None:
-        """With its children's. None where the system does not tell."""
+        """The CPU time of the process and its children. None where the system does not tell."""
 
     def end(self) -> int:
         """Kill it, give up its scratch folder and return its status (negative for a signal)."""
 
 
 def launch(program: Program, *, waits: bool = False) -> Process:
-    """Raises OSError if the machine cannot start it. One that `waits` takes a byte of input before its command runs."""
+    """Starts a program in the sandbox.
+
+    Raises OSError if the machine cannot start it. One that `waits` takes a byte of input before its command runs.
+    """
     if program.module:
         program = replace(program, path=(*program.path, *_import_root(program.module)))
     message = msgspec.to_builtins(program) | {"waits": waits}
@@ -63,7 +66,10 @@ def launch(program: Program, *, waits: bool = False) -> Process:
 
 
 def _import_root(module: str) -> list[str]:
-    """The sandbox has none of our import path, and a plugin may be installed elsewhere than the grader."""
+    """The folders from which a module is imported.
+
+    The sandbox has none of our import path, and a plugin may be installed elsewhere than the grader.
+    """
     spec = find_spec(module.partition(".")[0])
     places = (spec.submodule_search_locations or filter(None, [spec.origin])) if spec else ()
     return [os.path.dirname(os.path.abspath(place)) for place in places]
@@ -140,7 +146,7 @@ class _Forked(_Started):
         return bool(self._server.ask({"alive": self.pid}))
 
     def cpu_seconds(self) -> float | None:
-        """From the clock that clock_getcpuclockid(3) would name, which needs no /proc."""
+        """The CPU time, from the clock that clock_getcpuclockid(3) would name, which needs no /proc."""
         if self._has_children:
             return usage.cpu_seconds(self.family())
         try:

@@ -48,7 +48,7 @@ def with_retries(attempt: Callable[[], T], pauses: Sequence[float] | None = None
 
 
 def check_death(status: int) -> None:
-    """For a process that died without the grader's doing."""
+    """Raises MachineFault if a process that the grader did not kill was ended by a signal from outside."""
     for name in FROM_OUTSIDE:
         if status < 0 and -status == getattr(signal, name, None):
             raise MachineFault(f"Something else on this machine ended the code with {name}. Is memory short?")

@@ -40,7 +40,7 @@ class Policy(Struct, frozen=True):
     @staticmethod
     @cache
     def can_fix_addresses() -> bool:
-        """Only Linux can, and Docker does not let it."""
+        """Whether a process can have the same addresses in each run. Only Linux can, and Docker does not let it."""
         if sys.platform != "linux":
             return False
         from grader.sandbox.jail import kernel

@@ -59,7 +59,7 @@ _reply_decoder = msgspec.json.Decoder(Reply)
 
 
 def read_reply(line: bytes, seal: str = "") -> Reply:
-    """Anything can be in the line: student code shares a process with the harness."""
+    """Decodes a harness's reply. Anything can be in the line: student code shares a process with the harness."""
     if len(line) >= REPLY_BYTES or (len(line) > REPLY_CONTAINERS and _containers(line) > REPLY_CONTAINERS):
         return Reply(Run(Stop("output")))
     try:
@@ -155,12 +155,12 @@ class Session:
         return self.ask(self.request(call, budget, traced))
 
     def hurried(self, seconds: float) -> AbstractContextManager[None]:
-        """While each call has a shorter time limit."""
+        """Shortens each call's time limit, inside the block."""
         return self.allowing(min(seconds, self._seconds))
 
     @contextmanager
     def allowing(self, seconds: float) -> Iterator[None]:
-        """While each call has this time limit."""
+        """Gives each call this time limit, inside the block."""
         usual, self._seconds = self._seconds, seconds
         try:
             yield
@@ -189,7 +189,10 @@ class Session:
         return self._with_retries(attempt)
 
     def _with_retries(self, attempt: Callable[[], T]) -> T:
-        """Each try after a fault of the machine has a new process. Of nested uses, only the outermost tries again."""
+        """Tries again after a fault of the machine.
+
+        Each try has a new process. Of nested uses, only the outermost tries again.
+        """
         nested, self._trying = self._trying, True
 
         def attempt_or_end() -> T:
@@ -274,7 +277,7 @@ class Session:
         return dialogue.completed(reply.run) if dialogue else replace(reply.run, typed="", player_error="")
 
     def _last_run(self, process: Process, watchdog: Watchdog) -> Run:
-        """Of a process that ended with no reply."""
+        """The run of a process that ended with no reply."""
         if watchdog.suspended:
             raise MachineFault("Something else on this machine suspended the code.")
         verdict = watchdog.verdict

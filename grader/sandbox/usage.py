@@ -26,7 +26,7 @@ def is_suspended(pid: int) -> bool:
 
 
 def cpu_seconds(pids: Iterable[int]) -> float:
-    """With that of the children that they have waited for."""
+    """The CPU time of these processes, and of the children that they have waited for."""
     return sum(int(ticks) for pid in pids for ticks in _status(pid)[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
@@ -41,7 +41,7 @@ def holds_more_than(pids: Iterable[int], megabytes: int) -> bool:
 
 
 def queueing(pids: Iterable[int]) -> dict[str, float]:
-    """For each thread, how long it has waited for a core. A JVM's first thread does none of the work."""
+    """How long each thread has waited for a core. A JVM's first thread does none of the work."""
     found = {}
     for pid in pids:
         with suppress(OSError):

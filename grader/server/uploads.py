@@ -15,7 +15,7 @@ from grader.files import PROJECT_BYTES, PROJECT_FILES, SOURCE_BYTES, is_clutter,
 from grader.i18n import N_, _
 from grader.intake.files import StudentFiles, entries_of, without_txt
 from grader.intake.layout import FOLDERS_DEEP, LONGEST_NAME
-from grader.intake.students import Entry
+from grader.intake.students import DownloadEntry
 from grader.intake.tree import Unusable
 from grader.model.cells import has_cells, is_notebook
 from grader.model.project import Submission
@@ -88,7 +88,7 @@ def _submission(served: ServedAssignment, files: list[tuple[str, bytes]], helper
     return own_files(served.exercise, replace(submission, files=submission.files | dict(helpers)))
 
 
-def _entries(files: Iterable[tuple[str, bytes]]) -> list[Entry]:
+def _entries(files: Iterable[tuple[str, bytes]]) -> list[DownloadEntry]:
     """A browser sends a file's name, or its path in a chosen folder. Two files may have the same."""
     entries = []
     for name, data in files:

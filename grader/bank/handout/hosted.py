@@ -124,10 +124,10 @@ def _without_work(report: Report, problem: str) -> Report:
 
 
 def _leave_root() -> bool:
-    """With everything read, go on as a user who can open neither the assignment nor the results.
+    """Goes on as a user who can open neither the assignment nor the results. Call it once everything is read.
 
-    That holds without Landlock too. The kernel also closes a process that changed its user to the others of
-    that user, so student code cannot read this one's memory or write to its output.
+    That holds without Landlock too. The kernel also closes a process that changed its user to the others of that user,
+    so student code cannot read this one's memory or write to its output.
     """
     if sys.platform != "linux" or os.geteuid() != 0:
         return False

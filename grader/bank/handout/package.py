@@ -49,7 +49,10 @@ def wheel(exercise: Exercise, languages: Sequence[Language]) -> tuple[str, bytes
     content = repr([requirements, [(name, _hash(data)) for name, data in sorted(files.items())]])
     version = f"{ours.version.partition('+')[0]}+g{hashlib.sha256(content.encode()).hexdigest()[:7]}"
     fields = ["Metadata-Version: 2.1", f"Name: {DISTRIBUTION}", f"Version: {version}"]
-    fields += [f"Requires-Python: {ours.metadata['Requires-Python']}", *(f"Requires-Dist: {r}" for r in requirements)]
+    fields += [
+        f"Requires-Python: {ours.metadata['Requires-Python']}",
+        *(f"Requires-Dist: {requirement}" for requirement in requirements),
+    ]
     info = f"{WHEEL_NAME}-{version}.dist-info"
     files |= {
         f"{info}/METADATA": "".join(f"{field}\n" for field in fields).encode(),
@@ -79,7 +82,10 @@ def _tree(top: Path) -> Files:
 
 
 def _requirements(distribution: metadata.Distribution) -> list[str]:
-    """Leaves out extras, and this package itself: whatever an index has under its name is somebody else's."""
+    """The packages that a distribution needs.
+
+    Leaves out extras, and this package itself: whatever an index has under its name is somebody else's.
+    """
     unwanted = re.compile(r"^recursion[-_.]+grader(?![\w.-])|\bextra\s*==", re.IGNORECASE)
     return [line for line in distribution.requires or () if not unwanted.search(line)]
 

@@ -92,7 +92,10 @@ class AppliedRules:
         self._best = max((earlier.score or 0 for earlier in self._earlier), default=0) if rules.keep == "best" else 0
 
     def refusal(self) -> Results | None:
-        """If this work cannot count, the results of the last that did, since Gradescope keeps the newest."""
+        """The results to report if this work cannot count.
+
+        They are those of the last work that did, since Gradescope keeps the newest.
+        """
         if self._opens:
             notice = _("This activity is not open yet. Come back at {time}.")
             notice = notice.format(time=self._opens.isoformat(" ", "minutes"))
@@ -116,7 +119,10 @@ class AppliedRules:
         }
 
     def results(self, by_hand: float, whole: Results, public: Results | None = None) -> Results:
-        """`public` is given if hidden results are withheld. `by_hand` points are part of the maximum."""
+        """The results with the course's rules applied.
+
+        `public` is given if hidden results are withheld. `by_hand` points are part of the maximum.
+        """
         penalty = self._lateness.penalty(whole["extra_data"]["max_score"] + by_hand)
         if self._lateness.percent == 100:  # that takes any bonus too
             penalty = max(penalty, whole["score"])
@@ -143,7 +149,7 @@ class AppliedRules:
 
 
 def apply_rules(bundle: Path) -> AppliedRules | None:
-    """None for an autograder that was exported without a course."""
+    """Applies the bundle's rules to this submission. None for an autograder that was exported without a course."""
     if not (bundle / FILE).exists():
         return None
     return AppliedRules(

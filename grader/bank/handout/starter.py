@@ -58,7 +58,7 @@ def files_cell(files: Files) -> Cell:
 
 
 def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
-    """`assignment` is the name or path that the notebook's cells give to `grader.check`."""
+    """The starting notebook. `assignment` is the name or path that the notebook's cells give to `grader.check`."""
     how = _("Run the next cell once. Then write your code, run its cell, and run the check below it.")
     cells = [_text(f"# {_plain(localised(exercise.assignment.title))}", how), *setup, _statement(exercise.task.part())]
     stubs = _stubs(exercise)
@@ -88,7 +88,7 @@ def _stubs(exercise: Exercise) -> dict[str | None, str]:
 
 
 def _statement(part: StatementPart, heading: str = "") -> Cell:
-    """A notebook may travel alone, so its pictures are inside it."""
+    """A statement as a text cell. Its pictures are inside it, since a notebook may travel alone."""
     if not part.file:
         return _text(heading, _plain(part.text))
     inside = {name: picture_address(name, content) for name, content in part.pictures().items()}
@@ -96,7 +96,7 @@ def _statement(part: StatementPart, heading: str = "") -> Cell:
 
 
 def _plain(text: str) -> str:
-    """A statement is plain text with `code`, so Markdown must leave the rest of it, and its lines, alone."""
+    """Escapes a plain statement, so that Markdown formats only its `code` and keeps its lines."""
 
     def escaped(found: re.Match[str]) -> str:
         return found[0] if found[1] else "<span>$</span>" if found[0] == "$" else f"&#{ord(found[0])};"

@@ -79,7 +79,7 @@ def test_files(files: Mapping[str, bytes], language: Language) -> list[str]:
 
 
 def with_paths_here(content: bytes) -> bytes:
-    """Here the submission and the autograder's files are both in the working folder."""
+    """Points Gradescope's paths at the working folder, where the submission and the autograder's files are here."""
     return OWN_PATH.sub(b".", content)
 
 

@@ -85,7 +85,7 @@ class SourceNotebook(Struct, frozen=True):
         return any(cell.marks.grade or cell.marks.task for cell in self.cells)
 
     def code(self, language: Language) -> tuple[bytes, dict[str, bytes]]:
-        """As a student's notebook is read: one source file, and the files that its cells write."""
+        """The notebook read as a student's is: one source file, and the files that its cells write."""
         texts = (_cut(cell.text, HIDDEN) for cell in self.cells if cell.cell_type == "code")
         code = language.notebooks.code({str(number): text for number, text in enumerate(texts, 1)}, ())
         return code.source, code.files
@@ -175,7 +175,7 @@ def nbgrader_groups(notebook: SourceNotebook, language: Language, lost: list[str
 
 
 def _is_left_out(cell: SourceCell, language: Language) -> bool:
-    """As a cell that starts with %%bash is."""
+    """Whether the cell gives no code, as one that starts with %%bash does not."""
     return not cells_of(language.notebooks.code({"1": cell.text}, ()).source.decode())
 
 

@@ -178,7 +178,7 @@ class OkReader:
 
 
 def _for_doctest(examples: str) -> str:
-    """Less okpy's notes under an answer."""
+    """The examples as doctest reads them, less okpy's notes under an answer."""
     return re.sub(r"(?m)^# *(explanation|choice):.*\n?", "", textwrap.dedent(examples))
 
 

@@ -15,7 +15,7 @@ NAME_WIDTH = 40
 
 
 def without_answers(notebook: SourceNotebook, lost: list[str]) -> SourceNotebook:
-    """Only the text cells that set the task.
+    """The notebook with only the text cells that set the task.
 
     Without otter's tags on the answers, any cell that can be edited among locked ones may be an answer.
     """

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from grader.assignment.mentions import is_imported, is_mentioned, is_used
 from grader.bank.data_files import named_data, outputs
+from grader.bank.handout.files import Files
 from grader.bank.new import Materials
 from grader.bank.porting import gradescope, notebooks, ok, otter
 from grader.bank.porting.carried.ported_cells import cells_of
@@ -30,9 +31,7 @@ from grader.plugins.registry import Registry
 CARRIED = Path(__file__).with_name("carried")
 TOOLS = ("otter", "client", "nbgrader", "nose", "IPython", "ipykernel", "gofer")
 """The other graders, and Jupyter. A statement that needs one is passed over when the work is loaded."""
-
-Files = dict[str, bytes]
-Without = Callable[[Collection[tuple[str, ...]]], Materials]
+MaterialsWithout = Callable[[Collection[tuple[str, ...]]], Materials]
 """Gives the assignment less some tests, each named by its file, classes and function."""
 
 
@@ -47,20 +46,20 @@ class PortRequest(Struct, frozen=True):
     registry: Registry
 
 
-def port(request: PortRequest) -> Without | None:
-    """None if it was not written for another grader."""
+def port(request: PortRequest) -> MaterialsWithout | None:
+    """Ports what was written for another grader. None if it was written for none."""
     place, python = request.place, request.registry.languages["python"]
     holders = [path for path in request.tests or [place] if path.is_dir() or path.suffix == ".zip"]
     for holder in holders:
         if gradescope.root_of(files := _read(holder)) is not None:
             return _from_gradescope(request, files, _read(place) if request.tests else {})
     folder = place if place.is_dir() else place.parent
-    texts = {
-        f"{test.name if test.is_dir() else test.absolute().parent.name}/{path}": text
-        for test in request.tests or filter(Path.is_dir, [folder / "tests"])
-        for path, data in _read(test).items()
-        if path.endswith(".py") and ok.TEST_FILE.search(text := python.text(data))
-    }
+    texts: dict[str, str] = {}
+    for test in request.tests or filter(Path.is_dir, [folder / "tests"]):
+        parent = test.name if test.is_dir() else test.absolute().parent.name
+        for path, data in _read(test).items():
+            if path.endswith(".py") and ok.TEST_FILE.search(text := python.text(data)):
+                texts[f"{parent}/{path}"] = text
     named_configs = [file for file in request.tests if file.suffix == ".ok"]
     if request.tests and not texts and not named_configs:  # they are plain tests
         if not is_notebook(place.name):
@@ -103,7 +102,7 @@ def _read(place: Path) -> Files:
         raise UsageError(f"Cannot read {place}: {error}.") from None
 
 
-def _from_gradescope(request: PortRequest, everything: Files, solution: Files) -> Without:
+def _from_gradescope(request: PortRequest, everything: Files, solution: Files) -> MaterialsWithout:
     root = gradescope.root_of(everything) or ""
     files = {path.removeprefix(root): data for path, data in everything.items() if path.startswith(root)}
     wanted, suffixes = gradescope.handed_in(files), tuple(request.registry.suffixes)
@@ -152,7 +151,7 @@ def _from_gradescope(request: PortRequest, everything: Files, solution: Files) -
 
 def _from_cells_or_examples(
     request: PortRequest, folder: Path, texts: Mapping[str, str], config: ok.OkConfig | None
-) -> Without:
+) -> MaterialsWithout:
     python, place = request.registry.languages["python"], request.place
     paths = _solution_paths(request, folder, config)
     lost = [f"{path}: only Python can be tested." for path in paths if not path.endswith((".py", ".ipynb"))]
@@ -257,7 +256,10 @@ def _by_default(groups: Sequence[PortedGroup], names: list[str]) -> tuple[list[P
 def _project(
     request: PortRequest, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
 ) -> Materials:
-    """Of the other files, only those come along that the code leads to. Notebooks may hold answers, and never do."""
+    """Makes a project of the work and its tests.
+
+    Of the other files, only those come along that the code leads to. Notebooks may hold answers, and never do.
+    """
     folder = request.place if request.place.is_dir() else request.place.parent
     own = {PurePosixPath(path).name for path in work} - {"__init__.py"}
     others = named_data(folder, code_in(work | suite, language), language.suffixes, above=True) | others

@@ -50,7 +50,10 @@ def named(groups: Sequence[PortedGroup]) -> list[PortedGroup]:
 
 
 def without(groups: Sequence[PortedGroup], tests: Collection[tuple[str, ...]]) -> list[PortedGroup]:
-    """Each test is named by its class and function. A group keeps its points while it has a test."""
+    """The groups less these tests, each named by its class and function.
+
+    A group keeps its points while it has a test.
+    """
     rest = (
         replace(group, tests=tuple(test for test in group.tests if (group.class_name, test.name) not in tests))
         for group in groups

@@ -80,7 +80,10 @@ class _Converter:
             models[:] = {type(model): model for model in sorted(models, key=bool)}.values()
 
     def convert(self, value: Any, model: Any) -> Any:
-        """Objects are filled in by a loop, since a chain of them can be far longer than Python's stack allows."""
+        """Gives a value the shape of the model.
+
+        Objects are filled in by a loop, since a chain of them can be far longer than Python's stack allows.
+        """
         converted = self._converted(value, model)
         while self._unfilled:
             original = self._unfilled.pop()
@@ -107,7 +110,8 @@ class _Converter:
         if isinstance(value, dict):
             models = model if isinstance(model, dict) else {}
             return {
-                self._converted(key, UNKNOWN): self._converted(v, models.get(key, UNKNOWN)) for key, v in value.items()
+                self._converted(key, UNKNOWN): self._converted(item, models.get(key, UNKNOWN))
+                for key, item in value.items()
             }
         return self._collection(value, model) if isinstance(value, CONTAINERS) else value
 
@@ -115,7 +119,8 @@ class _Converter:
         models = list(model) if isinstance(model, CONTAINERS) else []
         usual = list({type(model): model for model in sorted(models, key=bool)}.values())
         items = [
-            self._converted(item, _matching_model(item, models[n : n + 1] + usual)) for n, item in enumerate(value)
+            self._converted(item, _matching_model(item, models[index : index + 1] + usual))
+            for index, item in enumerate(value)
         ]
         if isinstance(value, IteratorItems) and value.cut:
             cut = IteratorItems(items)

@@ -188,7 +188,7 @@ def _is_type(assignment: FunctionAssignment, text: str) -> bool:
 
 
 def _typed(assignment: FunctionAssignment, call: Call) -> Call:
-    """If the function has `types`, turns keyword arguments into positional ones, which every language has."""
+    """Turns keyword arguments into positional ones, which every language has, if the function has `types`."""
     signature = None if call.script else assignment.types.get(call.function[0])
     if not signature:
         return call

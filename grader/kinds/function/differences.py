@@ -24,19 +24,19 @@ LEAD_IN, LONGEST = 20, 10_000
 
 
 def difference(
-    rules: FunctionExpectation, reference: Any, student: Any, type_name: str, message: str, **parts: str
+    expectation: FunctionExpectation, reference: Any, student: Any, type_name: str, message: str, **parts: str
 ) -> str:
     """Returns "" if the values are the same.
 
     Otherwise returns `message` with `wanted` and `got` filled in, and a detail.
     """
     reference, student = as_arrays(reference, type_name), as_arrays(student, type_name)
-    if same_value(reference, student, rules.order, rules.tolerance):
+    if same_value(reference, student, expectation.order, expectation.tolerance):
         return ""
     if not same_value(reference, reference):
         problem = _("The expected value `{wanted}` cannot be compared: it must be data, at most {levels} levels deep.")
         return problem.format(wanted=show_value(reference, WIDTH), levels=Opaque.NESTING)
-    if tables := of_tables(rules, reference, student):
+    if tables := of_tables(expectation, reference, student):
         what = parts.get("what")
         opening = (
             _("After `{call}`, the table in {what} is wrong.") if what else _("`{call}` returned the wrong table.")
@@ -44,16 +44,18 @@ def difference(
         return f"{opening.format(**parts)} {tables.message}" if "call" in parts else tables.message
     wanted, got = show_both(reference, student, WIDTH)
     message = message.format(wanted=wanted, got=got, **parts)
-    return f"{message} {_detail(rules, reference, student)}".rstrip()
+    return f"{message} {_detail(expectation, reference, student)}".rstrip()
 
 
-def of_tables(rules: FunctionExpectation, reference: Any, student: Any) -> "TableDifference | None":
+def of_tables(expectation: FunctionExpectation, reference: Any, student: Any) -> "TableDifference | None":
     """Where two pandas tables differ. None for any other values."""
     if not isinstance(reference, Record) or not isinstance(student, Record):
         return None
     from grader.kinds.pictures.tables import table_difference
 
-    return table_difference(reference, student, lambda one, other: same_value(one, other, tolerance=rules.tolerance))
+    return table_difference(
+        reference, student, lambda one, other: same_value(one, other, tolerance=expectation.tolerance)
+    )
 
 
 def show_both(reference: Any, student: Any, width: int) -> tuple[str, str]:
@@ -79,7 +81,7 @@ def missing_or_extra_item(reference: Any, student: Any, order: str) -> str:
     return _("`{item}` is extra.").format(item=show_value(extra[0], 60)) if extra else ""
 
 
-def _detail(rules: FunctionExpectation, reference: Any, student: Any) -> str:
+def _detail(expectation: FunctionExpectation, reference: Any, student: Any) -> str:
     if isinstance(student, Opaque):
         return _("Only data can be compared: numbers, text, lists, tuples, sets, dicts and objects.")
     if isinstance(student, IteratorItems) and student.cut and not getattr(reference, "cut", False):
@@ -87,9 +89,9 @@ def _detail(rules: FunctionExpectation, reference: Any, student: Any) -> str:
             count=f"{IteratorItems.LIMIT:,}"
         )
     both_collections = isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS)
-    unordered = rules.order != "exact" or type(reference) is type(student) in (set, frozenset)
+    unordered = expectation.order != "exact" or type(reference) is type(student) in (set, frozenset)
     if both_collections and unordered and isinstance(reference, IteratorItems) == isinstance(student, IteratorItems):
-        return "" if rules.tolerance else missing_or_extra_item(reference, student, rules.order)
+        return "" if expectation.tolerance else missing_or_extra_item(reference, student, expectation.order)
     worth_saying = both_collections or any(
         isinstance(value, str | Record | IteratorItems) for value in (reference, student)
     )
@@ -103,13 +105,13 @@ def _detail(rules: FunctionExpectation, reference: Any, student: Any) -> str:
     if both_collections and len(reference) == len(student) > 1 and same_value(reference, student, "any"):
         return _("The items are right, but their order is not.")
     if isinstance(reference, dict) or holds_objects(reference) or len(show_value(reference)) > SHORT:
-        return _first_place(rules, reference, student)
+        return _first_place(expectation, reference, student)
     return ""
 
 
-def _first_place(rules: FunctionExpectation, wanted: Any, got: Any) -> str:
+def _first_place(expectation: FunctionExpectation, wanted: Any, got: Any) -> str:
     """Says where in two large values the first difference is."""
-    found = first_difference(wanted, got, rules.order, rules.tolerance)
+    found = first_difference(wanted, got, expectation.order, expectation.tolerance)
     assert found
     place, reference, student = found.place, found.wanted, found.got
     if isinstance(reference, Record) and isinstance(student, Record) and reference.class_name == student.class_name:
@@ -117,7 +119,7 @@ def _first_place(rules: FunctionExpectation, wanted: Any, got: Any) -> str:
         lacking = name in reference.attributes
         message = _("`{place}` is missing.") if lacking else _("`{place}` should not be there.")
         return message.format(place=f"{place}.{name}")
-    if message := _other_members(rules, reference, student):
+    if message := _other_members(expectation, reference, student):
         return f"`{place}`: {message}" if place else message
     if (
         type(reference) is type(student)
@@ -127,7 +129,7 @@ def _first_place(rules: FunctionExpectation, wanted: Any, got: Any) -> str:
         if isinstance(reference, str):
             at = len(commonprefix([reference, student]))
             place, reference, student = f"{place}[{at}:]", reference[at:][: SHORT // 2], student[at:][: SHORT // 2]
-        elif inner := _first_place_in_common(rules, reference, student):
+        elif inner := _first_place_in_common(expectation, reference, student):
             place, reference, student = place + inner[0], inner[1], inner[2]
         else:
             message = _("There should be {wanted} items, not {got}.").format(wanted=len(reference), got=len(student))
@@ -138,9 +140,9 @@ def _first_place(rules: FunctionExpectation, wanted: Any, got: Any) -> str:
     return message.format(place=place, wanted=show_value(reference, SHORT), got=show_value(student, SHORT))
 
 
-def _other_members(rules: FunctionExpectation, reference: Any, student: Any) -> str:
+def _other_members(expectation: FunctionExpectation, reference: Any, student: Any) -> str:
     """Names the keys that only one of two dicts has, or an item that only one of two sets has."""
-    if isinstance(reference, set | frozenset) and type(reference) is type(student) and not rules.tolerance:
+    if isinstance(reference, set | frozenset) and type(reference) is type(student) and not expectation.tolerance:
         return missing_or_extra_item(reference, student, "any")
     if not isinstance(reference, dict) or not isinstance(student, dict):
         return ""
@@ -148,15 +150,17 @@ def _other_members(rules: FunctionExpectation, reference: Any, student: Any) -> 
         (_("Missing keys: `{keys}`."), unmatched(reference, student, "any")),
         (_("Extra keys: `{keys}`."), unmatched(student, reference, "any")),
     )
-    if same_value(dict(reference), dict(student), rules.order, rules.tolerance):  # two OrderedDicts
+    if same_value(dict(reference), dict(student), expectation.order, expectation.tolerance):  # two OrderedDicts
         return _("The items are right, but their order is not.")
     return " ".join(text.format(keys=show_value(keys, 60)) for text, keys in sentences if keys)
 
 
-def _first_place_in_common(rules: FunctionExpectation, reference: Any, student: Any) -> tuple[str, Any, Any] | None:
-    """For sequences of different lengths: the first difference in the part that both have."""
+def _first_place_in_common(
+    expectation: FunctionExpectation, reference: Any, student: Any
+) -> tuple[str, Any, Any] | None:
+    """The first difference in the part that two sequences of different lengths both have."""
     shared = min(len(reference), len(student))
-    found = first_difference(reference[:shared], student[:shared], tolerance=rules.tolerance)
+    found = first_difference(reference[:shared], student[:shared], tolerance=expectation.tolerance)
     return (found.place, found.wanted, found.got) if found else None
 
 

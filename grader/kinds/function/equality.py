@@ -21,12 +21,12 @@ _unique = count()
 
 Key = tuple[str, Any]
 """A form of a value that can be sorted, and that is equal for equal values."""
-Path = tuple["Path", str] | None
+Trail = tuple["Trail", str] | None
 """The path to a value's container, and the last step from there, such as ".left" or "[2]"."""
 
 
 class Difference(NamedTuple):
-    path: Path
+    path: Trail
     wanted: Any
     got: Any
 
@@ -86,7 +86,7 @@ class _Walk:
         self._met: dict[tuple[Record, Record], None] = {}
 
     def difference(self, wanted: Any, got: Any, unordered: int) -> Difference | None:
-        pending: list[tuple[Path, Any, Any, int]] = [(None, wanted, got, unordered)]
+        pending: list[tuple[Trail, Any, Any, int]] = [(None, wanted, got, unordered)]
         while pending:
             path, reference, student, unordered = pending.pop()
             parts = self._parts(reference, student, unordered)
@@ -118,7 +118,9 @@ class _Walk:
                 return None
             if _tag(reference, unordered).endswith("bag"):
                 return self._as_bags(reference, student, unordered - 1)
-            return [(f"[{n}]", one, other) for n, (one, other) in enumerate(zip(reference, student, strict=True))]
+            return [
+                (f"[{index}]", one, other) for index, (one, other) in enumerate(zip(reference, student, strict=True))
+            ]
         return [] if _same_data(reference, student, unordered, self._tolerance) else None
 
     def _as_bags(self, reference: Any, student: Any, unordered: int) -> list[Any] | None:
@@ -132,7 +134,7 @@ class _Walk:
         left = []
         for item in items:
             alike = spare.get(self._bucket(item, unordered), [])
-            position = next((n for n, other in enumerate(alike) if self._matches(item, other, unordered)), None)
+            position = next((index for index, other in enumerate(alike) if self._matches(item, other, unordered)), None)
             if position is None:
                 left.append(item)
             else:
@@ -205,7 +207,7 @@ def _close(reference: Key, student: Key, tolerance: float) -> bool:
         return all(_close(one, other, tolerance) for one, other in zip(wanted, got, strict=True))
     spare = deque(got)
     for one in wanted:
-        position = next((n for n, other in enumerate(spare) if _close(one, other, tolerance)), None)
+        position = next((index for index, other in enumerate(spare) if _close(one, other, tolerance)), None)
         if position is None:
             return False
         del spare[position]

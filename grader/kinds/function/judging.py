@@ -75,7 +75,7 @@ def expected_errors(case: Case[FunctionExpectation], expected: Run) -> tuple[str
 
 
 def values_after_call(case: Case[FunctionExpectation], run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
-    """For each argument and global that is compared: its aspect, name and type, and both values after the call."""
+    """The aspect, name and type of each argument and global that is compared, and both its values after the call."""
     call, found = case.call, []
     if "arguments" in case.data.compare:
         types = list(call.signature.parameters.values()) if call.signature else []

@@ -7,15 +7,16 @@ from msgspec import UNSET, Meta
 from grader import Signature
 from grader.kinds.acceptance import Accept
 from grader.kinds.grid.schema import GridKeys
-from grader.kinds.schema import CaseAssignment, CaseEntry, Name
+from grader.kinds.schema import CaseAssignment, CaseEntry
+from grader.model.schema import Name
 
 Aspect = Literal["result", "arguments", "globals", "printed", "figure"]
 Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What must match the reference after a call.")]
-Order = Annotated[
+Ordering = Annotated[
     Literal["exact", "any", "any-nested"],
     Meta(description="any: the items may come in any order. any-nested: so may the items inside them."),
 ]
-Member = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)?$")]
+MemberName = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)?$")]
 Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, in place of the student's own.")]
 CALL_OR_SESSION = {"oneOf": [{"required": ["call"]}, {"required": ["session"]}]}
 
@@ -28,18 +29,19 @@ class FunctionCase(CaseEntry, frozen=True, kw_only=True):
     raises: Annotated[Name | tuple[Name, ...], Meta(description="The expected exception, or any of several.")] = ()
     prints: Annotated[str | int | None, Meta(description="The expected printed text.")] = None
     compare: Compare | None = None
-    order: Order | None = None
+    order: Ordering | None = None
     accept: Accept | None = None
 
 
 class FunctionAssignment(CaseAssignment, frozen=True, kw_only=True):
     compare: Compare = ("result",)
-    order: Order = "exact"
+    order: Ordering = "exact"
     accept: Accept | None = None
     globals: Globals = {}
     aliases: Annotated[dict[Name, tuple[Name, ...]], Meta(description="Other accepted names of a function.")] = {}
     types: Annotated[
-        dict[Member, Signature], Meta(description="For Java: the types of each function, constructor and Class.method.")
+        dict[MemberName, Signature],
+        Meta(description="For Java: the types of each function, constructor and Class.method."),
     ] = {}
     grid: Annotated[GridKeys | None, Meta(description="Draw a grid, and diagnose a search of it.")] = None
     cases: Annotated[tuple[FunctionCase, ...], Meta(extra_json_schema={"allOf": [{"items": CALL_OR_SESSION}]})]

@@ -46,7 +46,10 @@ class GridSearch(Search):
         super().__init__(result, search_function, before, DIRECTIONS + DIAGONALS if keys.moves == 8 else DIRECTIONS)
 
     def colour_of(self, cell: Cell, value: Any) -> int:
-        """Any value but the one that the cell began with is a mark."""
+        """A cell's colour once this value is written into it.
+
+        Any value but the one that the cell began with is a mark.
+        """
         colour = colour_at(self.before, cell)
         return colour if colour is not None and value == self._values[cell[0]][cell[1]] else OTHER
 

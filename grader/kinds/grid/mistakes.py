@@ -47,7 +47,7 @@ def crashes_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> GridMista
 
 
 def _is_outside(index: tuple[int, ...], sides: Cell) -> bool:
-    return any(not 0 <= n < side for n, side in zip(index, sides, strict=False))
+    return any(not 0 <= part < side for part, side in zip(index, sides, strict=False))
 
 
 def wraps_around(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
@@ -58,7 +58,11 @@ def wraps_around(search: Search, all_runs: AllRuns[Search]) -> GridMistake | Non
         if not cell or not search.entered(visit):
             continue
         if min(cell) < 0 and (visit.children or search.writes_to(cell)):
-            uses = [(s, e) for s, e in enumerate(search.run.trace) if isinstance(e, Read | Write) and e.index == cell]
+            uses = [
+                (position, event)
+                for position, event in enumerate(search.run.trace)
+                if isinstance(event, Read | Write) and event.index == cell
+            ]
             if uses and (max(sides) > 1 or not search.finished):
                 message = _(
                     "The search steps off the grid to {cell}. "

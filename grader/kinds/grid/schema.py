@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader import AssignmentError, Call, Case, Section, _, show_value
 from grader.kinds.grid.cells import LARGEST
-from grader.kinds.schema import Name
+from grader.model.schema import Name
 
 EVERY_LIST = "*"
 

@@ -16,14 +16,13 @@ from msgspec import Struct
 
 from grader import Activation, CaseResult, Read, Run, Write
 from grader.kinds.grid.cells import DIRECTIONS, OPEN, Cell, Grid, colour_at, from_the_end
+from grader.model.trace import FunctionId
 
-Function = tuple[str, int]
-"""As in an Activation: its name, and the line on which it is defined."""
 SAMPLE_CALLS = 30
 
 
 class SearchFunction(NamedTuple):
-    function: Function
+    function: FunctionId
     """The function that recurses."""
     coordinates: tuple[int, int] | None
     """The positions of the row and the column among its integer arguments.
@@ -103,7 +102,7 @@ def _unquoted(sketch: Any) -> Any:
 def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
     """The recursive function, and the pair of its arguments, that best match the cells that its calls use."""
     fit: Counter[SearchFunction] = Counter()
-    accessed: Counter[Function] = Counter()
+    accessed: Counter[FunctionId] = Counter()
     for run in runs:
         calls = run.activations
         recursive = {call.function for call in calls if call.reenters}
@@ -217,7 +216,9 @@ class Search(ABC):
 
     def entered(self, visit: Visit) -> bool:
         """Whether the call accepted its cell: it marked it, went on from it or answered yes."""
-        return bool(visit.children or visit.said_yes or any(visit.during(p.step) for p in self.writes_to(visit.cell)))
+        return bool(
+            visit.children or visit.said_yes or any(visit.during(write.step) for write in self.writes_to(visit.cell))
+        )
 
     def accesses(self, visit: Visit) -> Iterator[tuple[int, Read | Write]]:
         """The reads and writes of a call and its helpers, without those of the calls it makes to the search."""

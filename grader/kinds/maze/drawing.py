@@ -53,7 +53,7 @@ def _figure(caption: str, grid: Grid, labels: tuple[tuple[Cell, str], ...]) -> s
 
 
 def board(assignment: MazeAssignment, result: CaseResult) -> str:
-    """It is the same for every student, so it is kept with the case."""
+    """The maze as HTML. It is the same for every student, so it is kept with the case."""
     return result.case.call.cached("board", lambda: _board(assignment, result.case.data))
 
 

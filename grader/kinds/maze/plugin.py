@@ -27,8 +27,8 @@ class MazeKind(Kind[MazeAssignment]):
     def cases(self, assignment: MazeAssignment) -> list[Case]:
         check_inputs(assignment)
         return [
-            replace(assignment.case(case.name, maze_of(assignment, n), hidden=case.hidden), title=case.title)
-            for n, case in enumerate(assignment.cases)
+            replace(assignment.case(case.name, maze_of(assignment, index), hidden=case.hidden), title=case.title)
+            for index, case in enumerate(assignment.cases)
         ]
 
     def budget(self, assignment: MazeAssignment, case: Case, expected: Run) -> Budget:

@@ -118,7 +118,7 @@ def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
 
 
 def _explores_a_copy(run: Run, coloured: int) -> bool:
-    """For code that searches a copy of the maze: whether one recursion branches, and has a state for each cell."""
+    """Whether one recursion branches and has a state for each cell, as a search of a copy of the maze does."""
     for tree in _trees(run):
         # Objects, or no arguments at all, do not show whether two calls met the same state.
         comparable = any(isinstance(arg, int | list) for call in tree[1:] for arg in call.enter.args)
@@ -135,7 +135,7 @@ def _branches(tree: list[Activation]) -> bool:
 
 
 def _depends_on_the_maze(attempt: Attempt[MazeAssignment]) -> bool:
-    """False if the recursion is the same for all mazes of one size, as a sweep over the grid is."""
+    """Whether the recursion differs between mazes of one size. A sweep over the grid does not."""
     shapes = defaultdict(list)
     for result in attempt.results:
         shapes[shape(result.case.data)].append(tuple(len(tree) for tree in _trees(result.run)))

@@ -9,7 +9,7 @@ from grader.kinds.maze.search import AllRuns, MazeSearch
 
 
 def _answers_by_returning(all_runs: AllRuns) -> bool:
-    """False for a search that reports through a flag or an exception, whose returns mean nothing."""
+    """Whether the search returns its answers. One that reports through a flag or an exception does not."""
     return any(visit.call.answer is not None for search in all_runs.searches for visit in search.visits)
 
 
@@ -57,15 +57,14 @@ def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None
     returned_none = [
         visit for visit in search.visits if visit.call.returned and visit.call.answer is None and visit.cell
     ]
-    # At a dead end, None works as a no. It matters only at the exit, on the way back from it, and in the first call.
-    important = [
-        visit
-        for visit in returned_none
-        if _answers_by_returning(all_runs) or search.run.value is None
-        if not visit.parent
-        or (visit.cell == search.exit and search.entered(visit))
-        or any(c.said_yes for c in visit.children)
-    ]
+
+    def matters(visit: Visit) -> bool:
+        """At a dead end, None works as a no. It matters in the first call, at the exit, and on the way back from it."""
+        at_exit = visit.cell == search.exit and search.entered(visit)
+        return not visit.parent or at_exit or any(child.said_yes for child in visit.children)
+
+    answers_count = _answers_by_returning(all_runs) or search.run.value is None
+    important = [visit for visit in returned_none if answers_count and matters(visit)]
     visit = min(important, key=lambda visit: visit.call.end or 0, default=None)
     if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
         message = _("The call for {cell} ends without a return value, so its caller gets no answer.")

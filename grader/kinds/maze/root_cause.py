@@ -144,7 +144,7 @@ class RootCauseSearch:
         ]
 
     def diagnosis(self) -> Diagnosis:
-        """Empty if no maze fails."""
+        """The root cause, with a maze that shows it. Empty if no maze fails."""
         if not self._failed:
             return Diagnosis()
         search, mistake = self._fixed_size() or self._root_cause()
@@ -215,9 +215,9 @@ class RootCauseSearch:
         return tuple(
             line.format(
                 title=make_finding(code, "", lessons=LESSONS).title,
-                count=ngettext("{n} case", "{n} cases", n).format(n=n),
+                count=ngettext("{n} case", "{n} cases", count).format(n=count),
             )
-            for code, n in counts.most_common()
+            for code, count in counts.most_common()
         )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from grader import Assignment, AssignmentError, Call, Case, Run, Section, Signature, _
+from grader.i18n import Text
 from grader.kinds.grid.cells import (
     BLOCKED,
     LARGEST,
@@ -22,7 +23,7 @@ from grader.kinds.grid.cells import (
 )
 from grader.kinds.maze import mazes
 from grader.kinds.maze.mazes import CORNERS, LETTERS, BadGrid, Maze
-from grader.kinds.schema import Name, Text
+from grader.model.schema import Name
 
 NAMES = ("findMazePath", "find_maze_path", "findPath")
 DRAWS = 200
@@ -170,14 +171,13 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
         inputs["maze"] = self.colours.cells(maze)
         grid_type = "int[][]" if isinstance(self.colours.wall, int) else "char[][]"
         passed = list(self.parameters.values())
+        types = {parameter: grid_type if what == "maze" else "int" for parameter, what in self.parameters.items()}
         call = Call(
             (self.function,) if isinstance(self.function, str) else self.function,
             tuple(inputs[what] for what in passed),
             globals={variable: inputs[what] for variable, what in self.variables.items()},
             watch=passed.index("maze") if "maze" in passed else self.maze_name,
-            signature=Signature(
-                {n: grid_type if what == "maze" else "int" for n, what in self.parameters.items()}, "bool"
-            ),
+            signature=Signature(types, "bool"),
         )
         return Case(name, call, hidden, maze)
 

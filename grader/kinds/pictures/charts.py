@@ -41,7 +41,7 @@ class _Axis:
     def __init__(self, values: Sequence[Any], scale: str, ends: tuple[int, int]) -> None:
         known = [value for value in values if value is not None]
         has_names = any(isinstance(value, str) for value in known)
-        self._names = {value: n for n, value in enumerate(dict.fromkeys(known))} if has_names else {}
+        self._names = {value: index for index, value in enumerate(dict.fromkeys(known))} if has_names else {}
         self._is_log, self._ends = scale == "log" and not has_names, ends
         numbers = sorted({number for value in known if (number := self._number(value)) is not None}) or [0]
         gap = min((later - number for number, later in pairwise(numbers)), default=1)
@@ -68,9 +68,9 @@ class _Axis:
             return [(self._pixel(self._names[name]), name if isinstance(name, str) else f"{name:g}") for name in named]
         unit = 10.0 ** math.floor(math.log10(max(self._span / 5, 1e-300)))
         step = next((unit * factor for factor in (1, 2, 5) if self._span / (unit * factor) <= 6), unit * 10)
-        numbers = [(math.ceil(self._low / step) + n) * step for n in range(7)]
+        numbers = [(math.ceil(self._low / step) + index) * step for index in range(7)]
         numbers = [number for number in numbers if number <= self._low + self._span]
-        return [(self._pixel(n), f"{10 ** min(n, 300) if self._is_log else n:.5g}") for n in numbers]
+        return [(self._pixel(tick), f"{10 ** min(tick, 300) if self._is_log else tick:.5g}") for tick in numbers]
 
 
 def _on_axes(plot: Plot, series: Sequence[Series]) -> Iterator[Markup]:

@@ -54,7 +54,7 @@ class DrawingComparison:
         return Rasteriser(self.box, (mark.colour for drawing in (self.wanted, self.got) for mark in drawing.marks))
 
     def fault(self) -> str:
-        """Empty if the two look the same."""
+        """How the student's drawing differs. Empty if the two look the same."""
         wanted, got = self.wanted, self.got
         if _inked(wanted) and not _inked(got):
             return _("Nothing was drawn.")
@@ -70,7 +70,7 @@ class DrawingComparison:
 
     @cached_property
     def _pixels(self) -> tuple[bytearray, bytearray] | None:
-        """None if the student's has so many strokes that painting them would take long."""
+        """Both drawings as pixels. None if the student's has so many strokes that painting them would take long."""
         wanted, got = shapes(self.wanted), shapes(self.got)
         if self.rasteriser.effort(got) > EFFORT_FLOOR + EFFORT_FACTOR * self.rasteriser.effort(wanted):
             return None
@@ -120,7 +120,8 @@ class DrawingComparison:
     def _is_as_large(self) -> bool:
         wanted, got = self._boxes
         return all(
-            abs(wanted[n + 2] - wanted[n] - got[n + 2] + got[n]) * self.rasteriser.scale <= 2 * REACH for n in (0, 1)
+            abs(wanted[axis + 2] - wanted[axis] - got[axis + 2] + got[axis]) * self.rasteriser.scale <= 2 * REACH
+            for axis in (0, 1)
         )
 
     @property
@@ -212,12 +213,12 @@ def _plain(drawing: Drawing, ignored: Collection[str]) -> Drawing:
         marks = tuple(replace(mark, size=1) if len(set(mark.points)) > 1 and mark.size else mark for mark in marks)
     if "colour" in ignored:
         return Drawing(
-            WHITE, tuple(replace(m, colour=WHITE if m.colour == drawing.background else BLACK) for m in marks)
+            WHITE, tuple(replace(mark, colour=WHITE if mark.colour == drawing.background else BLACK) for mark in marks)
         )
     return replace(drawing, marks=marks)
 
 
 def _moved(drawing: Drawing, start: Box, goal: Box) -> Drawing:
-    dx, dy = ((goal[n] + goal[n + 2] - start[n] - start[n + 2]) / 2 for n in (0, 1))
+    dx, dy = ((goal[axis] + goal[axis + 2] - start[axis] - start[axis + 2]) / 2 for axis in (0, 1))
     marks = (replace(mark, points=tuple((x + dx, y + dy) for x, y in mark.points)) for mark in drawing.marks)
     return replace(drawing, marks=tuple(marks))

@@ -48,7 +48,9 @@ class Rasteriser:
         self.width, self.height = (int(side * self.scale) + 2 * self._margin + 1 for side in _sides(box))
         colours = sorted(set(colours))
         # A gradient may have more colours than a byte can tell apart. Near ones then share a number.
-        self._numbers = {colour: n if len(colours) < 256 else _coarse(colour) for n, colour in enumerate(colours, 1)}
+        self._numbers = {
+            colour: number if len(colours) < 256 else _coarse(colour) for number, colour in enumerate(colours, 1)
+        }
 
     def place(self, pixel: int) -> Point:
         row, column = divmod(pixel, self.width)
@@ -89,7 +91,7 @@ class Rasteriser:
 
 
 def shapes(drawing: Drawing) -> list[Mark]:
-    """Its lines and fills, each only where it was drawn last."""
+    """A drawing's lines and fills, each only where it was drawn last."""
     latest = {mark_key(mark): mark for mark in reversed(drawing.marks) if mark.shape != "text"}
     return list(latest.values())[::-1]
 
@@ -115,7 +117,7 @@ def _coarse(colour: str) -> int:
 
 
 def _stroked(start: Point, end: Point, width: float) -> Iterator[tuple[int, float, float]]:
-    """For each row that a round pen touches: the row, and the first and last x."""
+    """Each row that a round pen touches, with the first and last x in it."""
     (x0, y0), (x1, y1) = sorted((start, end), key=lambda point: point[1])
     radius, length = width / 2 if width > 1 else 0, math.dist(start, end)
     if radius > 1:

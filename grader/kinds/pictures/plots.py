@@ -162,7 +162,7 @@ def _is_same_curve(one: Sequence[tuple[Any, Any]], other: Sequence[tuple[Any, An
 
 
 def _lies_on(points: Sequence[tuple[float, float]], line: Sequence[tuple[float, float]], slack: float) -> bool:
-    """`line` runs from left to right."""
+    """Whether the points lie on a line. `line` runs from left to right."""
     for x, y in points:
         after = min(max(bisect(line, (x, y)), 1), len(line) - 1)
         (x0, y0), (x1, y1) = line[after - 1], line[after]

@@ -34,7 +34,7 @@ def side_by_side(comparison: DrawingComparison, *, differs: bool) -> list[tuple[
 
 
 def board(comparison: DrawingComparison) -> Markup:
-    """For the replay: the student's marks, each with its number, over a faint outline of the expected ones."""
+    """The replay's picture: the student's marks, each with its number, over a faint outline of the expected ones."""
     view, wanted, got = _View(comparison.box), comparison.wanted, comparison.got
     outline = _joined(view.elements([mark for mark in wanted.marks if mark.shape != "text"], colour=OUTLINE))
     picture = view.framed(got, _("Your drawing"), Markup('<g opacity=".3">{}</g>').format(outline) + view.numbered(got))
@@ -80,7 +80,7 @@ class _View:
         groups = (drawing.marks[start : start + size] for start in range(0, len(drawing.marks), size))
         group = Markup('<g data-mark="{}">{}</g>')
         return _joined(
-            (group.format(max(m.number for m in marks), _joined(self.elements(marks))) for marks in groups), 2
+            (group.format(max(mark.number for mark in marks), _joined(self.elements(marks))) for marks in groups), 2
         )
 
     def elements(self, marks: Sequence[Mark], colour: str = "") -> Iterator[Markup]:

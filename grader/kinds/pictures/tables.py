@@ -29,7 +29,7 @@ class TableDifference(NamedTuple):
 
 
 def table_difference(wanted: Any, got: Any, same: Same) -> TableDifference | None:
-    """None unless both values are tables of one sort, and differ."""
+    """Where two tables first differ. None unless both values are tables of one sort, and differ."""
     one, other = _table(wanted), _table(got)
     if not one or not other or wanted.class_name != got.class_name:
         return None
@@ -38,7 +38,7 @@ def table_difference(wanted: Any, got: Any, same: Same) -> TableDifference | Non
 
 
 def _table(value: Any) -> Table | None:
-    """A student's own class may have the same name, and anything in it."""
+    """Reads a value as a table. A student's own class may have the same name, and anything in it."""
     if not isinstance(value, Record) or value.class_name not in ("DataFrame", "Series"):
         return None
     data, index, columns = (value.attributes.get(name) for name in ("data", "index", "columns"))
@@ -52,7 +52,10 @@ def _table(value: Any) -> Table | None:
 
 def _first_unlike(wanted: Sequence[Any], got: Sequence[Any], same: Same) -> int | None:
     shared = min(len(wanted), len(got))
-    return next((n for n in range(shared) if not same(wanted[n], got[n])), None if len(wanted) == len(got) else shared)
+    return next(
+        (index for index in range(shared) if not same(wanted[index], got[index])),
+        None if len(wanted) == len(got) else shared,
+    )
 
 
 def _other_columns(wanted: Table, got: Table, same: Same) -> tuple[str, int, int] | None:

@@ -111,7 +111,10 @@ def ran_dry(call: Call, run: Run) -> bool:
 
 
 def _typed_fault(run: Run, expected: Run) -> str:
-    """A prompt is not compared, but a wrong one leads the player astray. Further reads, as of a pause, do no harm."""
+    """Says which input the player should have typed.
+
+    A prompt is not compared, but a wrong one leads the player astray. Further reads, as of a pause, do no harm.
+    """
     lines = iter(run.typed.splitlines())
     for number, line in enumerate(expected.typed.splitlines(), 1):
         if line not in lines:

@@ -126,6 +126,9 @@ def _without_unfinished_prompt(text: bytes) -> bytes:
 
 
 def _without_question(text: bytes, opening: bytes | None = None) -> bytes:
-    """`opening` is the line before the first read. If it comes again it is a prompt, however it ends."""
+    """The text less a prompt at its end.
+
+    `opening` is the line before the first read. If it comes again it is a prompt, however it ends.
+    """
     asked = text.rstrip()
     return _without_unfinished_line(asked if asked.endswith(PROMPT_ENDINGS) or _last_line(text) == opening else text)

@@ -61,7 +61,10 @@ NOT_RUN = {
 
 
 class StudentTestsKind(Kind[Any]):
-    """The first case is the correct program, and each other is a fault. A case's `data` is the fault's description."""
+    """Grades students' tests by the faults that they catch.
+
+    The first case is the correct program, and each other is a fault. A case's `data` is the fault's description.
+    """
 
     name = "student-tests"
     schema = StudentTestsAssignment

@@ -114,7 +114,7 @@ def _obstacle(empty: Trials, program: Submission) -> str:
 
 
 def _mutants(assignment: PreparedFaults, language: Language, empty: Trials) -> tuple[Fault, ...]:
-    """Only mutants that are known to be wrong. No test could catch one that merely does the same in another way."""
+    """The mutants that are known to be wrong. No test could catch one that merely does the same in another way."""
     sources = [text.encode() for text in language.mutants(language.text(assignment.correct.source))]
     random.Random(0).shuffle(sources)
 

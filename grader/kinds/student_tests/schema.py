@@ -5,8 +5,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from grader import Assignment, Submission, Suite
-from grader.kinds.schema import PatientLimits, Points
+from grader.kinds.schema import PatientLimits
 from grader.kinds.tests.schema import Module
+from grader.model.schema import Points
 
 
 class StudentTestsAssignment(Assignment, frozen=True, kw_only=True):

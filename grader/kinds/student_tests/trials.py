@@ -46,7 +46,10 @@ def trial_of(run: Run) -> TrialResult:
 
 
 class Trials(Session):
-    """A call's `test` is the name of a fault, or is empty for the correct program."""
+    """Runs a student's tests on each program.
+
+    A call's `test` is the name of a fault, or is empty for the correct program.
+    """
 
     def __init__(self, language: Language, tests: Submission, assignment: PreparedFaults) -> None:
         self._language, self._assignment = language, assignment
@@ -129,7 +132,7 @@ class Trials(Session):
 
 
 def _failed(run: Run) -> bool:
-    """As for the plain tools, a test that is skipped has not failed."""
+    """Whether a test failed. As for the plain tools, one that is skipped has not."""
     return bool(run.stop) or verdict_of(run).outcome not in ("passed", "skipped")
 
 

@@ -66,7 +66,8 @@ class SuiteLayout:
         self._project = Path(os.path.abspath(folder.reference.name)).parents[folder.reference.main.count("/")]
         self._roots = [self._project, self._home] if self._work and not folder.recorded else [self._home]
         """The folders that the working folder stands for."""
-        if outside := [place for _key, text in named if not self._root(place := self._located(text))]:
+        places = (self._located(text) for _key, text in named)
+        if outside := [place for place in places if not self._root(place)]:
             self._roots.append(Path(os.path.commonpath([at if at.is_dir() else at.parent for at in outside])))
         for key, text in named:
             self._add(text, key)

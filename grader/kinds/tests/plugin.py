@@ -13,7 +13,7 @@ NAME_WIDTH = 120
 
 
 class TestsKind(RuledKind[Any]):
-    """A case's `data` is its KnownTest."""
+    """Grades with an instructor's test suite. A case's `data` is its KnownTest."""
 
     name = "tests"
     schema = SuiteAssignment

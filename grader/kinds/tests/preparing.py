@@ -32,7 +32,9 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
         )
     else:
         # This is a student copy, whose hidden tests were cut out when it was made.
-        found = Discovered(tuple(KnownTest(e.test, e.name, e.weight, False, e.needs, e.run) for e in folder.recorded))
+        found = Discovered(
+            tuple(KnownTest(case.test, case.name, case.weight, False, case.needs, case.run) for case in folder.recorded)
+        )
     known = found.known
     if not known:
         raise AssignmentError(_("Every test is skipped, even with the reference. Remove a skip."), "tests")

@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from grader import Run, Suite
-from grader.kinds.schema import Points, RuledAssignment
+from grader.kinds.schema import RuledAssignment
+from grader.model.schema import Points
 
 Module = Annotated[str, Meta(pattern=r"^([^\W\d]\w*(\.[^\W\d]\w*)*)?$")]
 

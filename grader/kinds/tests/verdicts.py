@@ -43,7 +43,7 @@ def passed(run: Run) -> bool:
 
 
 def budget_for(limits: Limits, reference: Run, *, efficient: bool = False) -> Budget:
-    """A test's inputs are not known, so the reference's steps stand for their size."""
+    """How far a test may go. A test's inputs are not known, so the reference's steps stand for their size."""
     depth = max(limits.depth_factor * reference.depth, min(DEPTH_FLOOR + 2 * reference.steps, DEPTH_CEILING))
     return Budget(steps_allowed(limits, reference.steps, efficient=efficient), depth)
 

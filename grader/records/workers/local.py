@@ -33,7 +33,7 @@ GRACE_SECONDS = WATCH_SECONDS = 1
 
 @contextmanager
 def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
-    """`deadline` is the seconds after which a worker counts as stuck."""
+    """A pool of processes on this machine. `deadline` is the seconds after which a worker counts as stuck."""
     processes = Processes(job, deadline)
     free_cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" and workers == cores() else []
     with ThreadPoolExecutor(workers, initializer=_take_a_core, initargs=(free_cores,)) as threads:

@@ -114,12 +114,12 @@ def _own_run(exercise: Exercise, submission: Submission, text: str) -> GradingOu
 
 
 def _for_student(report: Report, request: GradingRequest) -> Report:
-    """Only the site sends options, and its students do not have the assignment's file."""
+    """Redacts a report. The site's students, whose requests have options, cannot run its commands either."""
     return without_commands(redact(report)) if request.options else redact(report)
 
 
 def _packed(exercise: Exercise, report: Report, formats: list[str]) -> bytes:
-    """Under `html` there is an encoded Feedback."""
+    """Packs a report in each format. Under `html` there is an encoded Feedback."""
     exports = {
         name: encode(exercise.feedback(report))
         if name == "html"

@@ -40,7 +40,10 @@ def fix_addresses() -> int:
 
 
 def renounce_root() -> None:
-    """Without this, root's next program counts as gaining power, and loses its personality."""
+    """Gives up root's special powers.
+
+    Without this, root's next program counts as gaining power, and loses its personality.
+    """
     prctl(PR_SET_SECUREBITS, SECBIT_NOROOT)
 
 

@@ -27,7 +27,7 @@ def cells_of(source: str) -> list[tuple[int, int]]:
 
 
 class Notebook:
-    """`checksums` are those of the cells that nbgrader gave students."""
+    """Runs a student's notebook, cell by cell. `checksums` are those of the cells that nbgrader gave students."""
 
     def __init__(self, module: str, checksums: Sequence[int] = ()) -> None:
         self._module, self._checksums = module, checksums
