@@ -193,10 +193,11 @@ def _names(own: OutlinedFunction, other: OutlinedFunction, pairs: Sequence[tuple
 
 def _texts(own: OutlinedFunction, other: OutlinedFunction) -> dict[str, str]:
     """The student's text for each of the other's that differs only in whether a line break starts or ends it."""
-    mine, theirs = (
-        {token: bare for row in function.rows for token in TOKEN.findall(row.text) if (bare := _unbroken(token))}
-        for function in (own, other)
-    )
+
+    def bare_tokens(function: OutlinedFunction) -> dict[str, str]:
+        return {token: bare for row in function.rows for token in TOKEN.findall(row.text) if (bare := _unbroken(token))}
+
+    mine, theirs = bare_tokens(own), bare_tokens(other)
     by_words = {bare: token for token, bare in mine.items()}
     return {token: by_words[bare] for token, bare in theirs.items() if bare in by_words and token not in mine}
 

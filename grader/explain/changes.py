@@ -75,9 +75,10 @@ def in_every_language(words: str) -> tuple[str, ...]:
     """A fix's summary as each language words it, whichever it was written in."""
     edits = [_read(edit.strip()) for edit in re.findall(r"(?:`[^`]*`|[^`;])+", words)]
     found = [words]
-    for language in LANGUAGES if all(edits) else ():
-        with speaking(language):
-            found.append("; ".join(_(message).format(**code) for message, code in filter(None, edits)))
+    if all(edits):
+        for language in LANGUAGES:
+            with speaking(language):
+                found.append("; ".join(_(message).format(**code) for message, code in filter(None, edits)))
     return tuple(found)
 
 

@@ -63,8 +63,9 @@ def highlighted(files: Sequence[SourceFile], syntax: str) -> list[list[Markup]]:
 @lru_cache(maxsize=FILES)  # for the staff's page, which follows the student's
 def _lines(text: str, syntax: str) -> list[Markup]:
     html, done = [], 0
-    for token in re.finditer(syntax, text) if syntax else ():
-        tag = f"<b class={token.lastgroup}>"
-        html += [escape(text[done : token.start()]), tag, escape(token[0]).replace("\n", f"</b>\n{tag}"), "</b>"]
-        done = token.end()
+    if syntax:
+        for token in re.finditer(syntax, text):
+            tag = f"<b class={token.lastgroup}>"
+            html += [escape(text[done : token.start()]), tag, escape(token[0]).replace("\n", f"</b>\n{tag}"), "</b>"]
+            done = token.end()
     return [Markup(line) for line in "".join([*html, escape(text[done:])]).split("\n")]

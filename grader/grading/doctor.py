@@ -74,8 +74,9 @@ def examine() -> list[tuple[str, str, bool]]:
             with python.session(Submission("probe.py", source.encode()), ASSIGNMENT) as session:
                 stop = session.run(Call(("probe",), arguments), Budget(1000, 10)).stop
             outcomes.append((protection, attempt, bool(stop and stop.reason == reason)))
-        for protection, attempt, probe, limit in CHILD_PROBES if sys.platform == "linux" else ():
-            outcomes.append((protection, attempt, _stops_children(probe, canary, limit)))
+        if sys.platform == "linux":
+            for protection, attempt, probe, limit in CHILD_PROBES:
+                outcomes.append((protection, attempt, _stops_children(probe, canary, limit)))
     return outcomes
 
 

@@ -142,8 +142,9 @@ def _question_means(students: list[Student]) -> list[tuple[str, float, float]]:
     """Returns each question's name, mean score and maximum."""
     scores = defaultdict(list)
     for student in students:
-        for question in student.verdict.questions if student.verdict else ():
-            scores[question.name, question.max_score].append(question.score)
+        if student.verdict:
+            for question in student.verdict.questions:
+                scores[question.name, question.max_score].append(question.score)
     return [(name, statistics.fmean(earned), most) for (name, most), earned in scores.items()]
 
 

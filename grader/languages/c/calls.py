@@ -48,7 +48,8 @@ class Shape(Struct, frozen=True):
 
     def numbers(self, value: Any) -> list[float]:
         """Flattens a value into numbers, in the order that `grade_given` reads."""
-        rows = [self._row(row) for row in (value if self.rank == 2 else [value] if self.rank else [[value]])]
+        grid = value if self.rank == 2 else [value] if self.rank else [[value]]
+        rows = [self._row(row) for row in grid]
         widest = max(map(len, rows), default=0)
         return [*([len(rows)] * (self.rank == 2)), widest, *(number for row in rows for number in (len(row), *row))]
 

@@ -116,8 +116,9 @@ def formats(scope: Scope, node: Node) -> Changes:
         yield changed(1, end, " ".join(found[0] for found in CONVERSION.finditer(words)), 1)
         return
     yield changed(end - 2, end, "", 2) if words.endswith('\\n"') else changed(end, end, "\\n", 1.2)
-    for gap in re.finditer(r"\\[nt] ?| +", words) if len(words) < 40 else ():
-        yield from (changed(*gap.span(), other, 3) for other in ("", " ", "\\n", "\\t"))
+    if len(words) < 40:
+        for gap in re.finditer(r"\\[nt] ?| +", words):
+            yield from (changed(*gap.span(), other, 3) for other in ("", " ", "\\n", "\\t"))
 
 
 def _formats(nodes: Iterable[Node]) -> list[Node]:
@@ -167,8 +168,9 @@ def separators(scope: Scope, node: Node) -> Changes:
             words = found[1] or found[2] or " "
             if not words.endswith(("\\n", "\\t")):
                 splices.append((call.start, call.end, f'printf("{words} "{found[3]}'))
-    for chosen in [splices, *([splice] for splice in splices)] if splices else ():
-        yield file.edit(chosen, "constant", 1.5 if chosen is splices else 3)
+    if splices:
+        for chosen in [splices, *([splice] for splice in splices)]:
+            yield file.edit(chosen, "constant", 1.5 if chosen is splices else 3)
 
 
 @RULES.on("while", "for")
@@ -247,5 +249,6 @@ def end_mark(scope: Scope, node: Node) -> Changes:
         element for element in node.find("index") if element.is_stored and scope.shape(element["owner"]) == "text"
     )
     places = {(element["owner"].name, index) for element in filled for index in element["index"].names()[:1]}
-    for array, index in sorted(places) if node.parent.kind == "block" else ():
-        yield from scope.file.insert(node.parent, node.position + 1, f"{array}[{index}] = '\\0';", "insert", 1.5)
+    if node.parent.kind == "block":
+        for array, index in sorted(places):
+            yield from scope.file.insert(node.parent, node.position + 1, f"{array}[{index}] = '\\0';", "insert", 1.5)

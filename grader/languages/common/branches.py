@@ -75,10 +75,11 @@ def one_branch_only(scope: Scope, node: Node) -> Changes:
     endings = [(_chained(file, [last]), len(tests), 1.5)]
     endings += [] if last.get("else") else [([_made_else(file, last)], len(tests) - 1, 1.7)]
     for ending, kept, cost in endings:
-        for count in range(kept + 1) if (joints := _chained(file, middle) + ending) else ():
-            yield file.edit(
-                joints + _bounds(file, tests[:count], LOOSER), "bound" if count else "operator", cost + count / 10
-            )
+        if joints := _chained(file, middle) + ending:
+            for count in range(kept + 1):
+                yield file.edit(
+                    joints + _bounds(file, tests[:count], LOOSER), "bound" if count else "operator", cost + count / 10
+                )
 
 
 @RULES.on("if")
@@ -103,10 +104,11 @@ def other_else(scope: Scope, node: Node) -> Changes:
         splice = (body.end, otherwise.end, "") if braces else (file.rows(body)[1], file.rows(otherwise)[1], "")
         yield file.edit([splice], "drop", 2.2, line=file.line(otherwise))
     head = next((holder for holder in node.around() if holder.kind == "if" and holder.is_listed), node)
-    for after in head.parent.children[head.position + 1 :][:1] if not otherwise and can_finish(body.children) else ():
-        if after.kind == "expression" and file.stands_alone(after):
-            code = f"else{':' * (not braces)}\n    {file.code(after)}"
-            yield file.edit(file.replacement(after, code), "condition", 2.5)
+    if not otherwise and can_finish(body.children):
+        for after in head.parent.children[head.position + 1 :][:1]:
+            if after.kind == "expression" and file.stands_alone(after):
+                code = f"else{':' * (not braces)}\n    {file.code(after)}"
+                yield file.edit(file.replacement(after, code), "condition", 2.5)
 
 
 @RULES.on("while")

@@ -65,7 +65,8 @@ class ReferenceComparison:
                 missing = (piece for piece in (*by_place["statement"], *by_place["guard"]) if self._is_missing(piece))
                 yield from ((block, edit) for edit in self._inserted(missing, block, index))
         for piece in by_place["guard"]:
-            yield from self._guarded(piece) if piece.node["test"] not in self._present else ()
+            if piece.node["test"] not in self._present:
+                yield from self._guarded(piece)
 
     def _is_missing(self, piece: Piece) -> bool:
         parts = {piece.node["test"], *piece.node["body"].children} if piece.place == "guard" else {piece.node}

@@ -8,6 +8,7 @@ import tree_sitter
 
 from grader.languages.common.dialect import Dialect
 from grader.languages.common.file import COMPARISON, LEVEL_OF, File
+from grader.languages.common.parsing import text as text_of
 from grader.languages.common.tree import Node
 
 Syntax = tree_sitter.Node
@@ -57,7 +58,7 @@ def error_line(root: Syntax) -> int:
     """The first line on which the parser was lost, or 0."""
     if not root.has_error:
         return 0
-    code = re.sub(LITERAL_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), _text(root))
+    code = re.sub(LITERAL_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), text_of(root))
     if quote := re.search("[\"']", code):  # the parser would read on, to the next quote
         return root.start_point[0] + code.count("\n", 0, quote.start()) + 1
     node = root
@@ -95,12 +96,12 @@ class _Reader:
             return node
         if role == "else" and node.kind == "if":
             node.start, node.name = self._source.rindex("else", 0, node.start), "else if"
-        return Node("block", node.start, node.end, [] if _text(inner) == ";" else [node])
+        return Node("block", node.start, node.end, [] if text_of(inner) == ";" else [node])
 
     def _read(self, syntax: Syntax) -> Node:
         field, code = (
             syntax.child_by_field_name,
-            _text(syntax) if syntax.byte_range[1] - syntax.byte_range[0] < 500 else "",
+            text_of(syntax) if syntax.byte_range[1] - syntax.byte_range[0] < 500 else "",
         )
         kind = "pass" if code == ";" else KINDS.get(syntax.type, "")
         match kind:
@@ -115,7 +116,7 @@ class _Reader:
                     kind, syntax, [self._statement(child) for child in inside], "case" if is_case else "{"
                 )
             case "class":
-                return self._node(kind, syntax, self.children(field("body")), _text(field("name")))
+                return self._node(kind, syntax, self.children(field("body")), text_of(field("name")))
             case "function" if body := field("body"):
                 return self._function(syntax, body)
             case "declaration":
@@ -131,7 +132,7 @@ class _Reader:
             case "member" | "index":
                 parts = self.children(syntax)[: 1 + (kind == "index")]
                 parts = [part.as_(role) for part, role in zip(parts, ("owner", "index"), strict=False)]
-                return self._node(kind, syntax, parts, _text(field("field")))
+                return self._node(kind, syntax, parts, text_of(field("field")))
             case "assign" | "step" | "arithmetic" | "unary":
                 return self._operation(kind, syntax)
         children = self.children(syntax)
@@ -147,7 +148,7 @@ class _Reader:
         return node
 
     def _leaf(self, kind: str, syntax: Syntax) -> Node:
-        node = self._node(kind, syntax, [], code := _text(syntax))
+        node = self._node(kind, syntax, [], code := text_of(syntax))
         if kind == "number":
             node.type = "double" if "." in code else "long" if code[-1] in "lL" else "int"
         else:
@@ -188,14 +189,14 @@ class _Reader:
         listed = next(filter(None, (part.child_by_field_name("parameters") for part in declarators)), None)
         declared = (part for part in _named(listed) if part.named_child_count > 1)
         parameters = [self._variable(part, part).as_("parameter") for part in declared]
-        node = self._node("function", syntax, [*parameters, self._read(body).as_("body")], _text(declarators[-1]))
+        node = self._node("function", syntax, [*parameters, self._read(body).as_("body")], text_of(declarators[-1]))
         node.type = _type(syntax.child_by_field_name("type")) + _suffixes(declarators)
         return node
 
     def _variable(self, declaration: Syntax, declarator: Syntax) -> Node:
         declarators, value = list(_declarators(declarator)), declarator.child_by_field_name("value")
         node = self._node(
-            "variable", declarator, [self._read(value).as_("value")] if value else [], _text(declarators[-1])
+            "variable", declarator, [self._read(value).as_("value")] if value else [], text_of(declarators[-1])
         )
         node.type = _type(declaration.child_by_field_name("type")) + _suffixes(declarators)
         return node
@@ -219,8 +220,4 @@ def _suffixes(declarators: list[Syntax]) -> str:
 
 
 def _type(syntax: Syntax | None) -> str:
-    return re.sub(r" (?=\W)", "", " ".join(_text(syntax).split()))
-
-
-def _text(syntax: Syntax | None) -> str:
-    return (syntax.text or b"").decode(errors="replace") if syntax else ""
+    return re.sub(r" (?=\W)", "", " ".join(text_of(syntax).split()))

@@ -38,8 +38,9 @@ def moved(scope: Scope, node: Node) -> Changes:
             test = inner.parent.parent.get("test") if inner.parent.parent.kind == "while" else None
             is_its_step = test and any(name.is_stored and name.name in test.names() for name in node.find("name"))
             places.append((inner, True, 1.2 if is_its_step else 2.5))
-    for loop in block[index + 1 :] if declared or (node.kind == "expression" and node["value"].name == "=") else ():
-        places += [(first, False, 3.5) for first in loop["body"].children[:1]] if loop.kind in LOOPS else []
+    if declared or (node.kind == "expression" and node["value"].name == "="):
+        for loop in block[index + 1 :]:
+            places += [(first, False, 3.5) for first in loop["body"].children[:1]] if loop.kind in LOOPS else []
     for other, after, cost in places:
         yield from _move(scope, [node], other, cost, after=after)
     if node.parent.role == "else" and len(block) == 1:
@@ -94,8 +95,9 @@ def _out_of_else(scope: Scope, node: Node, holders: list[Node]) -> Changes:
 def shifted(scope: Scope, node: Node) -> Changes:
     """Two or three neighbouring statements belong just after this one's block, or just inside it."""
     inside, following = node.blocks[-1].children, node.parent.children[node.position + 1 :]
-    for count in (2, 3) if node.is_listed else ():
-        if count < len(inside):
-            yield from _move(scope, inside[-count:], node, 1 + count / 2, after=True)
-        if inside and count <= len(following):
-            yield from _move(scope, following[:count], inside[-1], 1 + count / 2, after=True)
+    if node.is_listed:
+        for count in (2, 3):
+            if count < len(inside):
+                yield from _move(scope, inside[-count:], node, 1 + count / 2, after=True)
+            if inside and count <= len(following):
+                yield from _move(scope, following[:count], inside[-1], 1 + count / 2, after=True)

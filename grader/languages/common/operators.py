@@ -48,8 +48,9 @@ def other_operator(scope: Scope, node: Node) -> Changes:
             if (is_numeric or other in FOR_ANY_TYPE) and not is_the_same and not _explodes(scope, node, other):
                 kind: Edit.Kind = "bound" if other == (LOOSER | STRICTER).get(symbol) else "operator"
                 yield file.edit([(start, end, other)], kind, cost)
-    for other, _cost in _meant(scope, node.name) if node.kind == "logic" and len(places) > 1 else ():
-        yield file.edit([(start, end, other) for start, end, _symbol in places], "operator", 1)
+    if node.kind == "logic" and len(places) > 1:
+        for other, _cost in _meant(scope, node.name):
+            yield file.edit([(start, end, other) for start, end, _symbol in places], "operator", 1)
 
 
 @RULES.on("assign", mutants=1)
@@ -75,9 +76,10 @@ def other_assignment(scope: Scope, node: Node) -> Changes:
         yield f"{file.text(value)} = {file.text(target)}", "order", 3.5
     if symbol == "=" and node.role == "test":
         yield file.edit([(start, end, "==")], "operator", 0.5)
-    for name in ("max", "min") if symbol == "=" and node.inside(*LOOPS) and scope.may_be(target, *NUMBERS) else ():
-        if function := scope.dialect.maths.get(name):
-            yield f"{file.text(target)} = {function}({file.text(target)}, {file.text(value)})", "expression", 4.5
+    if symbol == "=" and node.inside(*LOOPS) and scope.may_be(target, *NUMBERS):
+        for name in ("max", "min"):
+            if function := scope.dialect.maths.get(name):
+                yield f"{file.text(target)} = {function}({file.text(target)}, {file.text(value)})", "expression", 4.5
 
 
 @RULES.on("step", mutants=1)
@@ -152,8 +154,9 @@ def repeated_subject(scope: Scope, node: Node) -> Changes:
         yield file.edit([(part.end, part.end, predicate) for part in bare], "condition", 1.5)
     if first.kind == "compare" and bare:
         subject = file.text(first.children[0], COMPARISON + 1)
-        for symbol in ("<=", "<") if first.name[0] == ">" else ():
-            yield file.edit([(part.start, part.start, f"{subject} {symbol} ") for part in bare], "condition", 1.5)
+        if first.name[0] == ">":
+            for symbol in ("<=", "<"):
+                yield file.edit([(part.start, part.start, f"{subject} {symbol} ") for part in bare], "condition", 1.5)
         gaps = {part.start: " " * file.source[part.start - 1].isalpha() for part in bare}  # as after `or` in `or[]`
         splices = [(at, at, f"{gap}{subject} {first.name} ") for at, gap in gaps.items()]
         yield scope.file.edit(splices, "condition", 1)

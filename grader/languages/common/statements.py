@@ -45,7 +45,12 @@ def unused_result(scope: Scope, node: Node) -> Changes:
         # A text's method changes nothing, so its result was surely meant for that text.
         texts = [part.name for call in value.all("function") for part in call.children if scope.shape(part) == "text"]
         for name in scope.fitting(node, kind):
-            cost = 0.5 if name in texts else 3.5 if name not in used else 1.5 if value.kind == "arithmetic" else 2
+            if name in texts:
+                cost = 0.5
+            elif name not in used:
+                cost = 3.5
+            else:
+                cost = 1.5 if value.kind == "arithmetic" else 2
             yield say(f"{name} = {code}"), "return", cost
             if scope.may_be(value, *NUMBERS, *SEQUENCES):
                 yield say(f"{name} += {code}"), "return", 4 if name in used else 2.5
@@ -70,9 +75,10 @@ def other_answer(scope: Scope, node: Node) -> Changes:
         if scope.may_be(value, "truth") and value.kind != "truth":
             yield dialect.when(file.text(value), f"return {dialect.true}"), "expression", 1.5
             yield dialect.when(dialect.not_ + file.text(value, PREFIX), f"return {dialect.false}"), "expression", 2.5
-        for name in scope.fitting(node, scope.type_of(value)) if scope.shape(value) != "truth" else ():
-            yield dialect.statement(f"{name} += {file.text(value)}"), "expression", 4
-            yield dialect.statement(f"{name} = {file.text(value)}"), "expression", 4
+        if scope.shape(value) != "truth":
+            for name in scope.fitting(node, scope.type_of(value)):
+                yield dialect.statement(f"{name} += {file.text(value)}"), "expression", 4
+                yield dialect.statement(f"{name} = {file.text(value)}"), "expression", 4
 
 
 @RULES.on("return", "expression")
@@ -106,5 +112,6 @@ def backward_assignment(scope: Scope, node: Node) -> Changes:
 
 @RULES.on(*JUMPS)
 def other_jump(scope: Scope, node: Node) -> Changes:
-    for word in ("break", "continue") if node.inside(*LOOPS) else ():
-        yield scope.dialect.statement(word), "operator", 2 if node.kind in ("break", "continue") else 3.5
+    if node.inside(*LOOPS):
+        for word in ("break", "continue"):
+            yield scope.dialect.statement(word), "operator", 2 if node.kind in ("break", "continue") else 3.5

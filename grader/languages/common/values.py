@@ -62,8 +62,9 @@ def other_variable_throughout(scope: Scope, node: Node) -> Changes:
         alike = [
             n for n, other in variables.items() if scope.fits(other.type, kind) and not _unlikeness(other.type, kind)
         ]
-        for new in (["0", "1"] if old.isdecimal() else alike) if len(uses) > 1 else ():
-            yield scope.file.renaming(uses, new, "name", 3.5)
+        if len(uses) > 1:
+            for new in ["0", "1"] if old.isdecimal() else alike:
+                yield scope.file.renaming(uses, new, "name", 3.5)
 
 
 @RULES.on("member")
@@ -183,18 +184,20 @@ def other_function(scope: Scope, node: Node) -> Changes:
         is_alike = own and (other.type, len(other.children)) == (own.type, len(own.children)) and not node.type
         if own and name != "main" and (is_alike or not scope.dialect.typed):
             costs[name] = 2.5
-    for name, cost in costs.items() if node.name else ():
-        yield file.edit([(function.end - len(node.name), function.end, name)], "name", cost)
+    if node.name:
+        for name, cost in costs.items():
+            yield file.edit([(function.end - len(node.name), function.end, name)], "name", cost)
 
 
 @RULES.on("call")
 def other_arguments(scope: Scope, node: Node) -> Changes:
     file, passed = scope.file, node.all("argument")
-    for one, other in combinations(passed, 2) if node.name not in ("min", "max") and len(passed) < 7 else ():
-        if scope.fits(scope.type_of(one), scope.type_of(other)):
-            yield file.edit(
-                [(one.start, one.end, file.text(other)), (other.start, other.end, file.text(one))], "order", 2
-            )
+    if node.name not in ("min", "max") and len(passed) < 7:
+        for one, other in combinations(passed, 2):
+            if scope.fits(scope.type_of(one), scope.type_of(other)):
+                yield file.edit(
+                    [(one.start, one.end, file.text(other)), (other.start, other.end, file.text(one))], "order", 2
+                )
 
 
 @RULES.on("call", mutants=3)
@@ -246,17 +249,19 @@ def missing_term(scope: Scope, node: Node) -> Changes:
             yield f"{function}({text(node)})", "expression", 4.5
     if is_kept and (node.kind in ("name", "call") or scope.recursion.calls_in(node)):
         cost = 3 if scope.dialect.typed and scope.recursion.calls else 4.2 if shape else 5.5
-        for name in scope.shaped(node, *NUMBERS) if not scope.dialect.typed or parent.kind == "return" else ():
-            yield from ((f"{name} {sign} {text(node, PRODUCT)}", "expression", cost) for sign in "+*")
+        if not scope.dialect.typed or parent.kind == "return":
+            for name in scope.shaped(node, *NUMBERS):
+                yield from ((f"{name} {sign} {text(node, PRODUCT)}", "expression", cost) for sign in "+*")
     if node.kind == "name" and node.role != "index" and shape != "real":
         yield from ((f"{items}[{node.name}]", "expression", 4 if shape else 5.5) for items in _indexed(scope, node))
 
 
 @RULES.on("index")
 def without_the_index(scope: Scope, node: Node) -> Changes:
-    for part in node.children if node.is_read else ():
-        if part.kind not in (*LITERALS, "slice") and scope.fits(scope.type_of(part), scope.type_of(node)):
-            yield scope.file.text(part), "expression", 3.5
+    if node.is_read:
+        for part in node.children:
+            if part.kind not in (*LITERALS, "slice") and scope.fits(scope.type_of(part), scope.type_of(node)):
+                yield scope.file.text(part), "expression", 3.5
 
 
 @RULES.on("name", "member")

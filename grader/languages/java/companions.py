@@ -9,11 +9,10 @@ from tree_sitter import Node
 
 from grader import Language
 from grader.languages.common.parsing import children, text, walk
-from grader.languages.java.syntax import TYPES, Unit, name_of, one_line
+from grader.languages.java.syntax import QUALIFIED, TYPES, Unit, name_of, one_line
 
 MOST_FILES = 200
 HEADINGS = ("package_declaration", "import_declaration")
-QUALIFIED = ("scoped_identifier", "scoped_type_identifier", "field_access")
 
 
 def companions(file: Path, source: str, language: Language) -> dict[str, bytes]:

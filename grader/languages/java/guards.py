@@ -45,9 +45,10 @@ def _target(assignment: Node) -> str:
 
 def _guard_values(edits: JavaEdits, declaration: Node, catch: str) -> None:
     kind = field(declaration, "type")
-    for declarator in declaration.children_by_field_name("declarator") if one_line(kind) != "var" else ():
-        value = declarator.child_by_field_name("value")
-        if value and value.type != "array_initializer" and any(node.type in MAY_FAIL for node in walk(value)):
-            is_scalar = kind.type in PRIMITIVES and not declarator.child_by_field_name("dimensions")
-            nothing = ("false" if kind.type == "boolean_type" else "0") if is_scalar else "null"
-            edits.wrap(value, "switch (0) { default -> { try { yield (", f"); }}{catch} yield {nothing}; }} }} }}")
+    if one_line(kind) != "var":
+        for declarator in declaration.children_by_field_name("declarator"):
+            value = declarator.child_by_field_name("value")
+            if value and value.type != "array_initializer" and any(node.type in MAY_FAIL for node in walk(value)):
+                is_scalar = kind.type in PRIMITIVES and not declarator.child_by_field_name("dimensions")
+                nothing = ("false" if kind.type == "boolean_type" else "0") if is_scalar else "null"
+                edits.wrap(value, "switch (0) { default -> { try { yield (", f"); }}{catch} yield {nothing}; }} }} }}")

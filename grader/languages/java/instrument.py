@@ -20,6 +20,7 @@ from grader.languages.java.syntax import (
     LOOPS,
     MEMBERS,
     PRIMITIVES,
+    SEQUENCES,
     JavaEdits,
     Unit,
     is_statement,
@@ -35,8 +36,6 @@ LAMBDA = "->"
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
 ARRAY_WRITERS = {"Arrays.fill": 0, "Arrays.setAll": 0, "Arrays.sort": 0, "System.arraycopy": 2}
 """The library methods that write to an array, each with the position of that argument."""
-
-SEQUENCES = ("block", "constructor_body", "switch_block_statement_group")
 
 
 class NodeContext(NamedTuple):

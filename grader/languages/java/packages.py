@@ -5,9 +5,7 @@ from collections.abc import Mapping
 
 from grader.languages.common.parsing import children, text
 from grader.languages.java.project import Source
-from grader.languages.java.syntax import JavaEdits, one_line
-
-QUALIFIED = ("scoped_identifier", "scoped_type_identifier", "field_access")
+from grader.languages.java.syntax import QUALIFIED, JavaEdits, one_line
 
 
 def moved(source: Source, moves: Mapping[str, str]) -> Source:

@@ -42,9 +42,12 @@ def redirect_descriptors(unit: Unit, edits: JavaEdits) -> None:
 
     The process's real ones carry our messages.
     """
-    for node in unit.find("object_creation_expression") if b"FileDescriptor" in unit.source else ():
-        code = one_line(node).replace("java.io.", "").replace(" ", "")
-        if opened := re.fullmatch(r"newFile(InputStream|OutputStream|Reader|Writer)\(FileDescriptor\.(in|out)\)", code):
-            stream = f"{HOOKS}.standard{opened[2].title()}()"
-            wrapper = {"Reader": "InputStreamReader", "Writer": "OutputStreamWriter"}.get(opened[1])
-            edits.replace(node.start_byte, node.end_byte, f"new java.io.{wrapper}({stream})" if wrapper else stream)
+    if b"FileDescriptor" in unit.source:
+        for node in unit.find("object_creation_expression"):
+            code = one_line(node).replace("java.io.", "").replace(" ", "")
+            if opened := re.fullmatch(
+                r"newFile(InputStream|OutputStream|Reader|Writer)\(FileDescriptor\.(in|out)\)", code
+            ):
+                stream = f"{HOOKS}.standard{opened[2].title()}()"
+                wrapper = {"Reader": "InputStreamReader", "Writer": "OutputStreamWriter"}.get(opened[1])
+                edits.replace(node.start_byte, node.end_byte, f"new java.io.{wrapper}({stream})" if wrapper else stream)

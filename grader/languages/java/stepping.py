@@ -10,12 +10,20 @@ from tree_sitter import Node
 
 from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.masking import DELEGATIONS
-from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, JavaEdits, Unit, modifiers, name_of, parameters
+from grader.languages.java.syntax import (
+    HOOKS,
+    LOOPS,
+    MEMBERS,
+    SEQUENCES,
+    JavaEdits,
+    Unit,
+    modifiers,
+    name_of,
+    parameters,
+)
 
 Scope = dict[str, bool]
 """For each local, whether it is definitely assigned."""
-
-SEQUENCES = ("block", "constructor_body", "switch_block_statement_group")
 JUMPS = ("return_statement", "throw_statement", "break_statement", "continue_statement", "yield_statement")
 MAY_NOT_RUN = ("lambda_expression", "class_body", "switch_expression", "ternary_expression")
 VARIABLES = 30
@@ -214,8 +222,9 @@ def _assigned(node: Node) -> Iterator[str]:
     if node.type == "assignment_expression":
         yield text(field(node, "left"))
     is_lazy = node.type == "binary_expression" and text(field(node, "operator")) in ("&&", "||")
-    for child in [] if node.type in MAY_NOT_RUN else children(node)[: 1 if is_lazy else None]:
-        yield from _assigned(child)
+    if node.type not in MAY_NOT_RUN:
+        for child in children(node)[: 1 if is_lazy else None]:
+            yield from _assigned(child)
 
 
 def _when_true(condition: Node, scope: Scope) -> Scope:

@@ -26,6 +26,10 @@ COMMENTS = ("line_comment", "block_comment")
 
 _JAVA = Language(tree_sitter_java.language())
 
+SEQUENCES = ("block", "constructor_body", "switch_block_statement_group")
+
+QUALIFIED = ("scoped_identifier", "scoped_type_identifier", "field_access")
+
 
 def parse(source: bytes) -> Node:
     return Parser(_JAVA).parse(source).root_node
@@ -130,9 +134,10 @@ def modifiers(node: Node) -> set[str]:
 def parameters(node: Node) -> list[str]:
     """The names of the parameters of a method, a constructor or a lambda."""
     listed = field(node, "parameters")
+    declared = [listed] if listed.type == "identifier" else children(listed)
     names = [
         text(parameter) if parameter.type == "identifier" else name_of(parameter) or name_of(children(parameter)[-1])
-        for parameter in ([listed] if listed.type == "identifier" else children(listed))
+        for parameter in declared
         if parameter.type in ("identifier", "formal_parameter", "spread_parameter")
     ]
     return [name for name in names if name not in ("", "_")]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from grader.languages.python.harness.nodes import all_branches
-from grader.languages.python.parsing import try_parse
+from grader.languages.python.parsing import spelling, try_parse
 
 REFLECTION = {"eval", "exec", "getattr", "globals", "locals", "methodcaller", "__class__", "type", "cls"}
 """Ways to call a function or a constructor without writing its name."""
@@ -29,7 +29,7 @@ def _can_recurse(sources: tuple[str, ...]) -> bool:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             if node.decorator_list or (node.name.startswith("__") and node.name != "__init__"):
                 return True
-            calls[node.name].update(_spelling(part.func) for part in all_branches(node) if isinstance(part, ast.Call))
+            calls[node.name].update(spelling(part.func) for part in all_branches(node) if isinstance(part, ast.Call))
             if node.name in calls[node.name]:
                 return True
         elif isinstance(node, ast.ClassDef):
@@ -43,14 +43,10 @@ def _can_recurse(sources: tuple[str, ...]) -> bool:
         for node in ast.walk(tree)
         if isinstance(getattr(node, "ctx", None), ast.Load)
     ]
-    if any(_spelling(node) in REFLECTION or (_spelling(node) in calls and node not in callees) for node in read):
+    if any(spelling(node) in REFLECTION or (spelling(node) in calls and node not in callees) for node in read):
         return True
     try:
         TopologicalSorter(calls).prepare()
     except CycleError:
         return True
     return False
-
-
-def _spelling(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""

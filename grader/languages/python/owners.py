@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from grader.languages.python.names import DEFINITIONS, FUNCTIONS, Names
+from grader.languages.python.parsing import spelling
 
 CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 BUILT_IN_METHODS = {name for kind in (list, dict, set, str, tuple) for name in dir(kind)}
@@ -69,19 +70,19 @@ class Owners:
             ):
                 self._holders |= new
         if isinstance(node, ast.Name | ast.Attribute):
-            return _spelling(node) in self._holders
+            return spelling(node) in self._holders
         if isinstance(node, ast.Call):
-            if _spelling(node.func) in self._functions and _spelling(node.func) not in BUILT_IN_METHODS:
+            if spelling(node.func) in self._functions and spelling(node.func) not in BUILT_IN_METHODS:
                 return self._may_hold_object(node.func)
             # A built-in function or method may give back what it was given, as `stack.pop()` does.
             parts = [node.func, getattr(node.func, "value", node.func), *node.args, *node.keywords]
-            return _spelling(node.func) == "super" or any(map(self._may_hold_object, parts))
+            return spelling(node.func) == "super" or any(map(self._may_hold_object, parts))
         return any(map(self._may_hold_object, ast.iter_child_nodes(node)))
 
     def _first_holders(self) -> Iterator[str]:
         """The classes, `self`, and the parameters of functions whose callers cannot be seen."""
         callees = {node.func for node in self._nodes if isinstance(node, ast.Call)}
-        passed = {_spelling(node) for node in self._nodes if node not in callees}
+        passed = {spelling(node) for node in self._nodes if node not in callees}
         takes_objects = any(owner.name in self._graded for owner in self._classes)
         for node in self._nodes:
             if isinstance(node, ast.ClassDef):
@@ -110,7 +111,7 @@ class Owners:
     def _flows(self) -> Iterator[tuple[Iterable[str], ast.AST]]:
         """Names, each group with an expression whose value they may come to hold."""
         for target, value in self._assignments():
-            yield list(map(_spelling, ast.walk(target))), value
+            yield list(map(spelling, ast.walk(target))), value
         class_names = {owner.name for owner in self._classes}
         fields = [name for owner in self._classes for node in owner.body for name in _stored_names(node)]
         for node in self._nodes:
@@ -119,16 +120,12 @@ class Owners:
                 results = (part for part in ast.walk(node) if isinstance(part, ast.Return | ast.Yield | ast.YieldFrom))
                 yield from (([node.name], result) for result in results)
             elif isinstance(node, ast.Call):
-                name = _spelling(node.func)
+                name = spelling(node.func)
                 makes_object = name in class_names or name in ("cls", "")
                 callees = self._functions.get("__init__" if makes_object else name, [])
                 takers = [parameter for callee in callees for parameter in _parameters(callee)]
-                takers += fields if makes_object else [_spelling(part) for part in ast.walk(node.func)][1:]
+                takers += fields if makes_object else [spelling(part) for part in ast.walk(node.func)][1:]
                 yield from ((takers, argument) for argument in (*node.args, *node.keywords))
-
-
-def _spelling(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
 def _parameters(function: Function | ast.Lambda) -> list[str]:

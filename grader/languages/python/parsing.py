@@ -1,7 +1,8 @@
-"""Parses source that may be broken, without printing the compiler's warnings."""
+"""Parses source that may be broken, without printing the compiler's warnings, and reads names from its tree."""
 
 import ast
 import warnings
+from collections.abc import Iterable
 
 REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 """What the compiler raises for a syntax error, a null byte, or code that is nested too deeply."""
@@ -41,3 +42,13 @@ def error_line(source: str) -> int:
     except REFUSALS as error:
         return getattr(error, "lineno", 0) or 0
     return 0
+
+
+def spelling(node: ast.AST) -> str:
+    """Returns the name of a variable or an attribute, or "" for any other node."""
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def names_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """Returns the names that the nodes mention, at any depth."""
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from grader import Call, Definition, Solution, Submission, UsageError
 from grader.languages.python.arguments import guess_arguments, required_parameters
+from grader.languages.python.parsing import names_in
 
 TEST_TOOLS = ("pytest", "gradescope_utils", "conftest")
 DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)")
@@ -98,7 +99,7 @@ class _Module:
         """The graded definitions that draw random numbers. The seed is fixed, so a second run would not show it."""
         sources = (node for node in self._imports if re.search(r"\b(random|secrets)\b", ast.unparse(node)))
         names = {name for node in sources for name in _imported(node)}
-        return [node.name for node in self.graded if names & _names([node])]
+        return [node.name for node in self.graded if names & names_in([node])]
 
     def definition(self, node: Node) -> Definition:
         name, description, doctests = node.name, ast.get_docstring(node) or "", self._doctests(node)
@@ -124,7 +125,7 @@ class _Module:
         return self._calls(f"it.{method.name}", method, seed)
 
     def given_source(self) -> str:
-        used = _names(self.given_classes)
+        used = names_in(self.given_classes)
         nodes = [*(node for node in self._imports if _imported(node) & used), *self.given_classes]
         return "\n\n\n".join(map(self._text, nodes)) + "\n"
 
@@ -181,7 +182,7 @@ class _Module:
         named = [node for node in public if _plain(node.name) == _plain(assignment_id)]
         if named and not any(_doctest(node) for node in public if node not in named):
             return named
-        helpers = {name for node in public for name in _names([node]) - {node.name}}
+        helpers = {name for node in public for name in names_in([node]) - {node.name}}
         return [node for node in public if node.name not in helpers or any(map(_doctest, ast.walk(node)))] or public
 
     def _text(self, node: ast.stmt) -> str:
@@ -241,10 +242,6 @@ def _used(steps: Iterable[doctest.Example]) -> list[str]:
 
 def _used_in(texts: Iterable[str]) -> list[str]:
     return [name for text in texts for name in re.findall(r"(?<![\w.])[^\W\d]\w*(?=[(.])", text)]
-
-
-def _names(nodes: Iterable[ast.AST]) -> set[str]:
-    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _imported(node: ast.Import | ast.ImportFrom) -> set[str]:

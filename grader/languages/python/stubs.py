@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from grader import Call
-from grader.languages.python.parsing import parse
+from grader.languages.python.parsing import names_in, parse
 
 NOT_WRITTEN = "raise NotImplementedError"
 KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "dataclass")
@@ -61,11 +61,11 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     known = {*dir(builtins), *imports, *constants, *(name for imported in supplied.values() for name in imported)}
     known |= set(names) - assigned
     emptied = [_emptied(node, known, names) for name, node in definitions.items() if name in wanted]
-    used = _names(emptied) - {name for imported in supplied.values() for name in imported}
+    used = names_in(emptied) - {name for imported in supplied.values() for name in imported}
     # After `from this_file import *`, a test reaches these modules through the file's own imports.
     used |= {name for name in names if imports.get(name) == f"import {name}" and name not in sys.stdlib_module_names}
     # A test may also take a name from this file, or patch it here. From the standard library, it may be the answer.
-    tools = _names(parse(reference).body) - set(definitions)
+    tools = names_in(parse(reference).body) - set(definitions)
     used |= {name for name in wanted if _is_passed_on(imports.get(name, ""), name in tools) and name not in definitions}
     top = [text for name, text in imports.items() if name in used]
     top += [f"from {module} import {', '.join(imported)}" for module, imported in supplied.items() if imported]
@@ -100,7 +100,7 @@ def _only_gathers(body: Sequence[ast.stmt]) -> bool:
 def _assigned(body: Iterable[ast.stmt]) -> set[str]:
     statements = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
     parts = (part for node in statements for part in (node.targets if isinstance(node, ast.Assign) else [node.target]))
-    return _names(part for part in parts if not isinstance(part, ast.Attribute | ast.Subscript))
+    return names_in(part for part in parts if not isinstance(part, ast.Attribute | ast.Subscript))
 
 
 def _is_plain(value: ast.AST) -> bool:
@@ -117,7 +117,7 @@ def _emptied(node: Definition, known: Collection[str], names: Collection[str]) -
     """
 
     def usable(part: ast.expr) -> bool:
-        return _names([part]) <= set(known) and _is_plain(part)
+        return names_in([part]) <= set(known) and _is_plain(part)
 
     node.decorator_list = [
         decorator
@@ -127,7 +127,7 @@ def _emptied(node: Definition, known: Collection[str], names: Collection[str]) -
     if isinstance(node, ast.ClassDef):
         fields = [part for part in node.body if isinstance(part, ast.AnnAssign) and node.decorator_list]
         for field in fields:
-            field.annotation = field.annotation if _names([field.annotation]) <= set(known) else ast.Name("object")
+            field.annotation = field.annotation if names_in([field.annotation]) <= set(known) else ast.Name("object")
             field.value = field.value if not field.value or usable(field.value) else ast.Constant(None)
         attributes = sorted(
             name for name in _assigned(node.body) - _assigned(fields) if name in names and name[0] != "_"
@@ -154,10 +154,6 @@ def _emptied(node: Definition, known: Collection[str], names: Collection[str]) -
 def _defined(source: str) -> list[str]:
     nodes = (node for node in parse(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef))
     return [node.name for node in nodes if not node.name.startswith("_")]
-
-
-def _names(nodes: Iterable[ast.AST]) -> set[str]:
-    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _constant_name(node: ast.stmt) -> str:

@@ -30,10 +30,15 @@ def misspelt_words(scope: Scope, method: Node) -> Changes:
         spans = [word.span() for word in found if not any(text.start < word.start() < text.end for text in texts)]
         if spans:
             yield file.edit([(*span, WORDS[wrong]) for span in spans], "syntax", COST)
-    for name in LIBRARY.split() if "java.util.*" not in file.source else ():
-        if re.search(rf"(?<![\w.]){name}\b", code) and f".{name};" not in file.source and name not in file.definitions:
-            at = package.end() if (package := re.search(r"(?m)^package .*\n", file.source)) else 0
-            yield file.edit([(at, at, "import java.util.*;\n")], "insert", COST)
+    if "java.util.*" not in file.source:
+        for name in LIBRARY.split():
+            if (
+                re.search(rf"(?<![\w.]){name}\b", code)
+                and f".{name};" not in file.source
+                and name not in file.definitions
+            ):
+                at = package.end() if (package := re.search(r"(?m)^package .*\n", file.source)) else 0
+                yield file.edit([(at, at, "import java.util.*;\n")], "insert", COST)
 
 
 @RULES.on("name")

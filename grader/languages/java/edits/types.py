@@ -87,7 +87,8 @@ def _operands(value: Node) -> Iterator[str]:
     if value.kind == "name":
         yield value.name
     for part in value.children:
-        yield from () if part.role in ("index", "argument", "test") else _operands(part)
+        if part.role not in ("index", "argument", "test"):
+            yield from _operands(part)
 
 
 def _long(scope: Scope, node: Node, until: Node | None = None) -> list[Splice]:

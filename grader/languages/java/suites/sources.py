@@ -35,8 +35,9 @@ def for_grading(source: str, *, timed: bool = False) -> str:
     unit = Unit(source)
     edits = JavaEdits(unit.source)
     redirect_descriptors(unit, edits)
-    for limit in () if timed else _time_limits(unit):
-        edits.wrap(limit, "0 * (", ")")
+    if not timed:
+        for limit in _time_limits(unit):
+            edits.wrap(limit, "0 * (", ")")
     imports = {one_line(children(node)[0]): node for node in unit.find("import_declaration") if children(node)}
     taken = {path.rpartition(".")[2] for path in imports} | set(map(name_of, unit.find(*TYPES)))
     for package in sorted(PINNED.keys() & imports.keys()):
@@ -52,11 +53,12 @@ def _time_limits(unit: Unit) -> Iterator[Node]:
         annotation = (pair.parent or pair).parent or pair
         if text(field(pair, "key")) == "timeout" and name_of(annotation) in ("Test", "org.junit.Test"):
             yield field(pair, "value")
-    for node in unit.find("method_invocation", "object_creation_expression") if b"junit.rules." in unit.source else ():
-        called = f"{one_line(node.child_by_field_name('object'))}.{name_of(node)}"
-        is_rule = re.fullmatch(rf"{RULE}\s*\.(seconds|millis|\s*builder\(.*\.withTimeout)", called)
-        if is_rule or re.fullmatch(RULE, one_line(node.child_by_field_name("type"))):
-            yield from children(node.child_by_field_name("arguments"))[:1]
+    if b"junit.rules." in unit.source:
+        for node in unit.find("method_invocation", "object_creation_expression"):
+            called = f"{one_line(node.child_by_field_name('object'))}.{name_of(node)}"
+            is_rule = re.fullmatch(rf"{RULE}\s*\.(seconds|millis|\s*builder\(.*\.withTimeout)", called)
+            if is_rule or re.fullmatch(RULE, one_line(node.child_by_field_name("type"))):
+                yield from children(node.child_by_field_name("arguments"))[:1]
 
 
 def statement_at(source: str, line: int) -> str:

@@ -108,8 +108,9 @@ def other_call(scope: Scope, node: Node) -> Changes:
     def call(*parts: str) -> str:
         return f"{function}({', '.join(parts)})"
 
-    for at in range(len(everything)) if 1 < len(everything) < 7 or name in ("pop", "sort", "split") else ():
-        yield call(*everything[:at], *everything[at + 1 :]), "expression", 2 if at >= len(passed) else 3.5
+    if 1 < len(everything) < 7 or name in ("pop", "sort", "split"):
+        for at in range(len(everything)):
+            yield call(*everything[:at], *everything[at + 1 :]), "expression", 2 if at >= len(passed) else 3.5
     if owner and name not in METHODS and name not in file.definitions:
         yield from (
             (owner + other + call(*everything)[len(function) :], "name", 2)

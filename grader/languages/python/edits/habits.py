@@ -52,13 +52,14 @@ def shown_otherwise(scope: Scope, node: Node) -> Changes:
     code, parent = scope.file.text(node), node.parent
     if not node.is_read or not scope.may_be(node, *NUMBERS):
         return
-    for digits in "21" if "/" in scope.file.source or "float" in scope.file.source else ():
-        if node.role == "field" and scope.file.source[node.end] == "}":
-            yield scope.file.edit([(node.end, node.end, f":.{digits}f")], "type", 3)
-        elif parent.name in ("print", "str") and '"' not in code:
-            yield f'f"{{{code}:.{digits}f}}"', "type", 3.5
-        elif parent.kind == "return":
-            yield f"round({code}, {digits})", "type", 4
+    if "/" in scope.file.source or "float" in scope.file.source:
+        for digits in "21":
+            if node.role == "field" and scope.file.source[node.end] == "}":
+                yield scope.file.edit([(node.end, node.end, f":.{digits}f")], "type", 3)
+            elif parent.name in ("print", "str") and '"' not in code:
+                yield f'f"{{{code}:.{digits}f}}"', "type", 3.5
+            elif parent.kind == "return":
+                yield f"round({code}, {digits})", "type", 4
 
 
 @RULES.on("call")
@@ -140,9 +141,10 @@ def other_owner(scope: Scope, node: Node) -> Changes:
 @RULES.on("class")
 def missing_base(scope: Scope, node: Node) -> Changes:
     file, at = scope.file, node.start + len(f"class {node.name}")
-    for other in file.definitions.values() if file.source.startswith(":", at) else ():
-        if other.kind == "class" and other.end < node.start:
-            yield file.edit([(at, at, f"({other.name})")], "expression", 1 if "super" in node.names() else 3)
+    if file.source.startswith(":", at):
+        for other in file.definitions.values():
+            if other.kind == "class" and other.end < node.start:
+                yield file.edit([(at, at, f"({other.name})")], "expression", 1 if "super" in node.names() else 3)
 
 
 @RULES.on("file")

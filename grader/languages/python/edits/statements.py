@@ -123,7 +123,8 @@ def undefined_names(scope: Scope, node: Node) -> Changes:
     for name, found in uses.items():
         if name not in scope.parameters and (name in scope.bound or not _is_known(scope, name)):
             yield from _definitions(scope, found[0])
-            yield from () if name in scope.bound else _other_names(scope, found)
+            if name not in scope.bound:
+                yield from _other_names(scope, found)
 
 
 def _other_names(scope: Scope, uses: list[Node]) -> Changes:

@@ -119,7 +119,8 @@ def _skeleton(node: ast.Module | Definition, indent: str) -> Iterator[str]:
     if ">>>" in docstring:
         escaped = docstring.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
         yield "\n".join((indent + line).rstrip() for line in f'"""\n{escaped}\n"""'.split("\n"))
-    for inner in () if isinstance(node, Function) else node.body:
-        if isinstance(inner, Definition) and (parts := list(_skeleton(inner, indent + "    "))):
-            header = f"class {inner.name}:" if isinstance(inner, ast.ClassDef) else f"def {inner.name}():"
-            yield f"{indent}{header}\n" + "\n\n".join(parts)
+    if not isinstance(node, Function):
+        for inner in node.body:
+            if isinstance(inner, Definition) and (parts := list(_skeleton(inner, indent + "    "))):
+                header = f"class {inner.name}:" if isinstance(inner, ast.ClassDef) else f"def {inner.name}():"
+                yield f"{indent}{header}\n" + "\n\n".join(parts)
