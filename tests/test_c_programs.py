@@ -215,8 +215,8 @@ def test_a_usual_slip_has_a_likely_edit(body, mended):
 
 
 def test_blanks_after_a_directive_change_no_edit():
-    clean = "#include <stdio.h>\n\n#define A 1\n#define B\nint main(void) { return A + 2; }\n"
-    typed = clean.replace(">\n", "> \n").replace("1\n", "1 \n").replace("B", "B ")
+    clean = "#include <stdio.h>\n\n#define A 1\n#define B\n#define C 2 /* c */\nint main(void) { return A + 2; }\n"
+    typed = clean.replace(">\n", "> \n").replace("1\n", "1 \n").replace("B", "B ").replace("*/", "*/ ")
     assert [edit.text for edit in edits(typed)] == [edit.text for edit in edits(clean)]
 
 

@@ -13,8 +13,8 @@ from grader.languages.common.parsing import children, field, text
 
 LOOPS = ("while_statement", "do_statement", "for_statement")
 IMPLICIT_INT = re.compile(rb"(?m)(\A\s*|[;}]\s*\n\s*|^#.*\n\s*)^(?!if|for|while|switch)(\w+\s*\([^(){};]*\)\s*\{)")
-TRAILING_BLANKS = re.compile(rb"(?m)^([ \t]*#[ \t]*(?:include.*\S|define[ \t]+\w+))([ \t]+)$")
-"""After these directives, the grammar would take the next line for more of them. The blanks go to the line's start."""
+TRAILING_BLANKS = re.compile(rb"(?m)(^[ \t]*#[ \t]*(?:include.*\S|define[ \t]+\w+)|(?<!/)\*/)([ \t]+)$")
+"""After these, the grammar would take the next line for more of a directive. So the blanks are moved before them."""
 
 _C = Language(tree_sitter_c.language())
 
