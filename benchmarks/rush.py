@@ -31,7 +31,7 @@ from grader.course.term import open_term
 from grader.records import attempts
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.append(str(ROOT / "tests"))
 from courses import new_database, throwaway_postgresql, write_course  # noqa: E402
 
 GRADE = [sys.executable, "-m", "grader"]

@@ -33,21 +33,25 @@ ROUNDS = 15
 
 
 class Browser:
-    """A signed-in student with the assignment's page open."""
+    """A signed-in visitor, with the assignment's page open if one is named."""
 
-    def __init__(self, port, token):
+    def __init__(self, port, token, assignment="maze"):
         self._pool, self._headers = urllib3.HTTPConnectionPool("127.0.0.1", port, maxsize=2), {}
         csrf = re.search(r'name="csrf_token" value="([^"]+)"', self._open("GET", "/sign-in"))[1]
         self._open("POST", "/sign-in", fields={"csrf_token": csrf, "token": token})
-        self._headers["X-Visitor"] = re.search(r'data-tag="(\w+)"', self._open("GET", "/assignments/maze"))[1]
+        if assignment:
+            self._headers["X-Visitor"] = re.search(r'data-tag="(\w+)"', self.get(f"/assignments/{assignment}"))[1]
         self._saves = 0
+
+    def get(self, path):
+        return self._open("GET", path)
 
     def _open(self, method, path, **options):
         response = self._pool.request(method, path, headers=dict(self._headers), redirect=False, **options)
         assert response.status < 400, (path, response.status, response.data[:300])
         if cookie := response.headers.get("Set-Cookie"):
             self._headers["Cookie"] = cookie.partition(";")[0]
-        return response.data.decode()
+        return response.data.decode(errors="replace")
 
     def save(self, text):
         versions = {"base": f"b.{self._saves}", "version": f"b.{self._saves + 1}"}
