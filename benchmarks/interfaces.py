@@ -82,7 +82,7 @@ def write_exercise(kind, file, cases, right=True):
     keys = {"format": 1, "title": kind, "statement": "Made up.", "kind": kind, "reference": next(iter(files))}
     if "case" in spec:
         keys["cases"] = list(map(yaml.safe_load, repeated(yaml.safe_dump(spec["case"]).replace("'{n}'", "{n}"))))
-    write(Path(), files | {"task.yaml": yaml.safe_dump(keys | spec.get("keys", {}))})
+    write(Path(), files | {"task.yaml": yaml.safe_dump(keys | spec.get("keys", {}), sort_keys=False)})
     return write(Path("work"), {file: files[file] if right else files[file].replace(*spec["slip"])}) / file
 
 
