@@ -229,10 +229,10 @@ def test_work_on_mutants_is_bounded(work, cut_short, monkeypatch, capsys):
     assert new("def odd(n):\n    return 2 * n + 1") == 0
     out, err = capsys.readouterr()
     assert ("would take too long" in out) == cut_short
-    assert "Adding cases to `odd`" in err and "trying mutant 1 of" in err
+    assert "Adding cases to `odd`" in err and "Round 1: trying" in err
     assert grade_text("def odd(n): return n + n + 1", Exercise(Path("assignments/task.yaml"))).passed
 
 
 def test_no_mutant_is_run_where_no_case_could_be_added(capsys):
     assert new('class Box:\n    """\n    >>> Box().size\n    1\n    """\n    size = 1\n') == 0
-    assert "trying mutant" not in capsys.readouterr().err
+    assert "Round 1" not in capsys.readouterr().err

@@ -77,7 +77,8 @@ class AssignmentDraft:
         return self._opened(_yaml_text(self.keys, keys)).expected
 
     def answered(self, inputs: Iterable[str], like: str) -> list[Solved]:
-        return answered(self._opened(_yaml_text(self.keys, {"cases": [{self._kind.input_key: like}]})), inputs)
+        exercise = self._opened(_yaml_text(self.keys, {"cases": [{self._kind.input_key: like}]}))
+        return answered(exercise, [(exercise.questions[0], text) for text in inputs])
 
     def add_question(self, name: str, statement: str, solved: Iterable[Solved], **keys: Any) -> None:
         entries = list(keys.pop("cases", ()))

@@ -7,11 +7,12 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.questions import Question
 from grader.errors import UsageError
 from grader.inputs.answers import Solved, budget_like, solver
 from grader.inputs.domain import Domain
 from grader.inputs.drawing import random_calls
-from grader.inputs.own import input_text, own_case
+from grader.inputs.own import input_text, own_case_of
 from grader.inputs.precondition import Precondition
 from grader.model.calls import Budget, Call
 from grader.model.runs import Run
@@ -27,6 +28,9 @@ SMALL = 200
 DEPTH_FLOOR = 100
 TIMEOUTS = 2
 TRACED_BUDGET = Budget(steps=1_000_000, depth=5_000)
+
+Guess = tuple[Question, str]
+"""An input for a question, written as for `grade trace --input`."""
 
 
 class Inputs(Struct, frozen=True):
@@ -45,7 +49,7 @@ def more_inputs(exercise: Exercise) -> Inputs:
             for case in exercise.kind.more_cases(question.assignment, GENERATED)
         ]
     covered = {case.call.function for case in generated}
-    examples = [case.call for case, run in exercise.solved_cases if case.call.function not in covered and not run.stop]
+    examples = [case for case, run in exercise.solved_cases if case.call.function not in covered and not run.stop]
     alike, unlike = _varied(exercise, examples)
     valid = _solved(exercise, generated, exercise.expected) + answered(exercise, alike, exercise.expected)
     doubtful = answered(exercise, unlike, exercise.expected)
@@ -56,12 +60,12 @@ def more_inputs(exercise: Exercise) -> Inputs:
     return Inputs(cheapest_first(valid), cheapest_first(doubtful), bool(alike or unlike))
 
 
-def answered(exercise: Exercise, texts: Iterable[str], runs_of_cases: Sequence[Run] = ()) -> list[Solved]:
-    """The inputs that the reference answers, among some that are written as for `grade trace --input`."""
+def answered(exercise: Exercise, inputs: Iterable[Guess], runs_of_cases: Sequence[Run] = ()) -> list[Solved]:
+    """The inputs that the reference answers."""
     cases = []
-    for text in texts:
+    for question, text in inputs:
         with suppress(UsageError):
-            cases.append(own_case(exercise, text, "guess"))
+            cases.append(own_case_of(exercise, question, text, "guess"))
     return [(case, run) for case, run in _solved(exercise, cases, runs_of_cases) if not run.stop]
 
 
@@ -90,21 +94,23 @@ def _return_lines(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
         return [{event.line for event in trace if isinstance(event, Leave)} for trace in traces]
 
 
-def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], list[str]]:
+def _varied(exercise: Exercise, examples: Sequence[Case]) -> tuple[list[Guess], list[Guess]]:
     """Variations of the examples: those that are like them, and those that the exercise may not allow."""
     if not exercise.kind.takes_inputs:
         return [], []
-    groups: dict[object, list[Call]] = defaultdict(list)
-    for call in filter(_can_be_varied, examples):
-        groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
+    groups: dict[object, list[Case]] = defaultdict(list)
+    for case in examples:
+        if _can_be_varied(call := case.call):
+            groups[call.function, len(call.args), tuple(call.kwargs)].append(case)
     alike, unlike = [], []
-    for calls in groups.values():
+    for cases in groups.values():
+        question, calls = exercise.question_of(cases[0]), [case.call for case in cases]
         domain, drawn = Domain(calls), {}
         for call in random_calls(calls, exercise.reference_text):
             with suppress(ValueError):  # an integer too long to write
                 drawn[input_text(call)] = domain.is_alike_or_an_edge(call)
-        alike += [text for text, is_alike in drawn.items() if is_alike][:ALIKE]
-        unlike += [text for text, is_alike in drawn.items() if not is_alike][:UNLIKE]
+        alike += [(question, text) for text, is_alike in drawn.items() if is_alike][:ALIKE]
+        unlike += [(question, text) for text, is_alike in drawn.items() if not is_alike][:UNLIKE]
     return alike, unlike
 
 

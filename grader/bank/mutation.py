@@ -3,7 +3,7 @@
 import difflib
 import os
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
 from math import inf
@@ -17,13 +17,15 @@ from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
 from grader.inputs.answers import Solved
 from grader.model.calls import Budget, Call
+from grader.model.edits import FunctionOutline
 from grader.model.project import Submission, source_lines
 from grader.model.runs import Run
 from grader.model.schema import Assignment, Limits
-from grader.model.verdicts import CaseResult, Report
+from grader.model.verdicts import CaseResult
 from grader.trusted import blamed_on
 
 MUTANTS = 300
+BY_LUCK = ("memory-error", "undefined-behaviour")
 STEPS_PER_RUN, RUNS_PER_START, RUNS_PER_KILL = 500, 60, 5_000
 """Work is counted in short runs. These give the cost of steps, of a new process, and of a run that had to be ended."""
 
@@ -38,13 +40,6 @@ class Survivor(Struct, frozen=True):
     """An input on which it differs from the reference."""
     wrong: bool
     """Whether the exercise allows that input, which proves the mutant wrong."""
-
-
-def _is_told(report: Report) -> bool:
-    """A mutant that passes by luck is told so in a remark, and no case could be sure to catch it."""
-    return bool(report.findings) or any(
-        remark.code in ("memory-error", "undefined-behaviour") for remark in report.remarks
-    )
 
 
 class Mutation:
@@ -109,10 +104,41 @@ class Mutation:
         else:
             cases = cheapest_first(cases)
         # Only a full grading runs the assignment's checks. It is slow, so most mutants are caught before it.
-        if self.first_failure(mutant, cases) or _is_told(grade_submission(exercise, mutant)):
+        if self.first_failure(mutant, cases) or self.loses_marks(mutant):
             return None
         failure = self.first_failure(mutant, self.inputs.valid)
         return Survivor(mutant, failure or self.first_failure(mutant, self.inputs.doubtful), failure is not None)
+
+    def loses_marks(self, mutant: Submission) -> bool:
+        """Grades it in full. One that passes by luck is told so in a remark, and no case could be sure to catch it."""
+        report = grade_submission(self._exercise, mutant)
+        return bool(report.findings) or any(remark.code in BY_LUCK for remark in report.remarks)
+
+    def near(self, mutant: Submission, cases: Sequence[Solved]) -> Sequence[Solved]:
+        """The cases that call the changed function, by themselves or through others. If none is seen to, all."""
+        path = self._changed_file(mutant)
+        changed = _changed_lines(source_lines(self._files[path]), self._language.text(mutant.project[path]))
+        line, functions = min(changed, default=0) + 1, self._functions
+        names = {function.name for function in functions[path] if function.first <= line <= function.last}
+        everywhere = [function for outline in functions.values() for function in outline]
+        while callers := {function.name for function in everywhere if names & {*function.calls}} - names:
+            names |= callers
+        return [(case, run) for case, run in cases if names & {*case.call.function}] or cases
+
+    @cached_property
+    def _functions(self) -> dict[str, list[FunctionOutline]]:
+        with blamed_on(f"The language {self._language.name}"):
+            outlines = {path: self._language.outline(source) for path, source in self._files.items()}
+        return {path: [function for function in outline if function.name] for path, outline in outlines.items()}
+
+    def compiled_in_groups(self, mutants: Sequence[Submission]) -> Iterator[Submission]:
+        """Yields the mutants, which are compiled several at a time if the language gains by that."""
+        size, cases = self._language.group, self._exercise.solved_cases
+        for start in range(0, len(mutants), size):
+            if len(group := mutants[start : start + size]) > 1:
+                case, _run = self.near(group[0], cases)[0]
+                self._variants_for(self._exercise.question_of(case).assignment).prepare(group, case.call)
+            yield from group
 
     def first_failure(self, mutant: Submission, cases: Iterable[Solved]) -> CaseResult | None:
         kind = self._exercise.kind
@@ -125,12 +151,15 @@ class Mutation:
                     return CaseResult(case, run, expected, faults)
         return None
 
+    def _variants_for(self, assignment: Assignment) -> Variants:
+        if assignment.limits not in self._variants:
+            self._variants[assignment.limits] = Variants(self._language, self._exercise.reference, assignment)
+        return self._variants[assignment.limits]
+
     def _run(self, assignment: Assignment, mutant: Submission, call: Call, budget: Budget) -> Run:
         if self.work_left <= 0:
             raise OutOfWork
-        if assignment.limits not in self._variants:
-            self._variants[assignment.limits] = Variants(self._language, self._exercise.reference, assignment)
-        variants = self._variants[assignment.limits]
+        variants = self._variants_for(assignment)
         starts = variants.starts
         run = variants.run(mutant, call, budget)
         killed = run.stop and run.stop.reason in ("time", "memory")
@@ -153,9 +182,12 @@ class Mutation:
         otherwise = " (or, if it is not allowed, a `generate` case that says what is)" if self.inputs.guessed else ""
         return f"A wrong mutant gets full marks.\n{diff}\nTo catch it, add this input{otherwise}:\n{evidence}"
 
-    def _diff(self, mutant: Submission) -> str:
+    def _changed_file(self, mutant: Submission) -> str:
         reference = self._exercise.reference
-        path = next((path for path in self._files if mutant.project[path] != reference.project[path]), reference.main)
+        return next((path for path in self._files if mutant.project[path] != reference.project[path]), reference.main)
+
+    def _diff(self, mutant: Submission) -> str:
+        reference, path = self._exercise.reference, self._changed_file(mutant)
         name = os.path.normpath(reference.name.removesuffix(os.path.normpath(reference.main)) + path)
         before, after = source_lines(self._files[path]), source_lines(self._language.text(mutant.project[path]))
         return "\n".join(difflib.unified_diff(before, after, name, "mutant", n=1, lineterm=""))

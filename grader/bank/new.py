@@ -17,6 +17,7 @@ from grader.errors import AssignmentError, UsageError
 from grader.model.runs import Run
 from grader.plugins.drafting import Solution
 from grader.plugins.parts import Kind
+from grader.progress import waiting
 
 SKIP = re.compile(rb"(?m)^\s*@(Disabled|Ignore|unittest\.skip|pytest\.mark\.skip)\b")
 
@@ -46,7 +47,8 @@ def new_assignment(name: str, kind: Kind[Any], source: Materials, tell: Callable
     """Drafts an assignment. `tell` gets a line as each step begins."""
     with _drafting(name, kind, source) as draft:
         tell(f"Running {source.name}")
-        kind.draft(draft)
+        with waiting("Running the solution"):
+            kind.draft(draft)
         complete(draft, tell)
     if draft.skipped and not draft.questions:
         raise _refusal(source, draft.skipped)
@@ -66,7 +68,7 @@ def failed_tests(name: str, kind: Kind[Any], source: Materials) -> dict[tuple[st
 
     Raises UsageError where that is no fault of the tests: a package is missing, or none passes.
     """
-    with _drafting(name, kind, source) as draft:
+    with _drafting(name, kind, source) as draft, waiting("Running the tests"):
         exercise = draft.exercise([])
         runs = [(case, kind.solved(case) or Run()) for case in exercise.cases]
         faults = {case.data.name: kind.judge(exercise.assignment, case, run, run) for case, run in runs}

@@ -4,26 +4,27 @@ from collections.abc import Callable
 
 from grader.bank.draft import AssignmentDraft, DraftQuestion
 from grader.bank.leaks import quoted_in
-from grader.bank.more_inputs import more_inputs
+from grader.bank.more_inputs import cheapest_first, more_inputs
 from grader.bank.mutation import Mutation, OutOfWork
 from grader.grading.grade import grade_submission
 from grader.inputs.answers import Solved
 from grader.model.project import Submission
 from grader.model.verdicts import Case
+from grader.progress import progress_bar, waiting
 
 PUBLIC, HIDDEN = 3, 4
 """Cases for each question, besides the solution's own examples and those that mutants call for."""
 ROUNDS = 5
 WORK = 60_000
 """For the mutants of all rounds together, in the short runs that a Mutation counts."""
-MUTANTS_PER_MESSAGE = 25
 
 
 def complete(draft: AssignmentDraft, tell: Callable[[str], None]) -> None:
     for question in list(draft.questions):
         tell(f"Adding cases to `{question.name}`")
-        _add_variations(draft, question)
-        _grade_solution(draft, question)
+        with waiting("Running the solution"):
+            _add_variations(draft, question)
+            _grade_solution(draft, question)
     if not draft.questions:
         return
     _catch_mutants(draft, tell)
@@ -66,19 +67,24 @@ def _catch_mutants(draft: AssignmentDraft, tell: Callable[[str], None]) -> None:
     work: float = WORK
     for round_number in range(1, ROUNDS + 1):
         added: list[Solved] = []
-        with Mutation(draft.exercise(draft.questions), work) as mutation:
-            if not mutation.inputs.valid:  # whatever survives, there is no case to add
+        exercise = draft.exercise(draft.questions)
+        with Mutation(exercise, work) as mutation:
+            with waiting("Making more inputs"):
+                inputs, cases = mutation.inputs.valid, cheapest_first(exercise.solved_cases)
+            if not inputs:  # whatever survives, there is no case to add
                 return
             mutants, suspects = suspects or mutation.mutants, []
+            tell(f"Round {round_number}: trying {len(mutants)} mutants")
             try:
-                for index, mutant in enumerate(mutants):
-                    if index % MUTANTS_PER_MESSAGE == 0:
-                        tell(f"Round {round_number}: trying mutant {index + 1} of {len(mutants)}")
-                    survivor = mutation.survivor(mutant)
-                    if survivor and not survivor.wrong:
-                        suspects.append(mutant)
-                    elif survivor and survivor.difference and not mutation.first_failure(mutant, added):
-                        added.append((survivor.difference.case, survivor.difference.expected))
+                with progress_bar("Mutants", len(mutants), "mutants") as bar:
+                    for mutant in mutation.compiled_in_groups(mutants):
+                        bar.update()
+                        if mutation.first_failure(mutant, mutation.near(mutant, cases + added)):
+                            continue
+                        if not (failure := mutation.first_failure(mutant, mutation.near(mutant, inputs))):
+                            suspects.append(mutant)
+                        elif not mutation.loses_marks(mutant):
+                            added.append((failure.case, failure.expected))
             except OutOfWork:
                 suspects = []
                 draft.notes.append("Trying every mutant would take too long, so the check may ask for more cases.")

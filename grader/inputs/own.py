@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.questions import Question
 from grader.errors import AssignmentError, UsageError
 from grader.model.calls import Budget, Call
 from grader.model.project import Submission
@@ -18,12 +19,9 @@ def own_case(exercise: Exercise, text: str, origin: str) -> Case:
     found, errors = [], []
     for question in exercise.questions:
         try:
-            with blamed_on(f"The kind {exercise.kind.name}"):
-                found.append(exercise.adopted(exercise.kind.own_case(question.assignment, text, origin), question))
+            found.append(own_case_of(exercise, question, text, origin))
         except UsageError as error:
             errors.append(error)
-        except AssignmentError as error:
-            errors.append(UsageError(f"{origin}: {error}"))
     if not found:
         raise errors[0]
     found.sort(key=lambda own: own.call.form == "session")  # a question of sessions takes any text
@@ -31,6 +29,14 @@ def own_case(exercise: Exercise, text: str, origin: str) -> Case:
         if any(case.call.function == own.call.function for case in exercise.question_of(own).cases):
             return own
     return found[0]
+
+
+def own_case_of(exercise: Exercise, question: Question, text: str, origin: str) -> Case:
+    try:
+        with blamed_on(f"The kind {exercise.kind.name}"):
+            return exercise.adopted(exercise.kind.own_case(question.assignment, text, origin), question)
+    except AssignmentError as error:
+        raise UsageError(f"{origin}: {error}") from None
 
 
 def input_text(call: Call) -> str:
