@@ -14,6 +14,7 @@ from grader.cli.course_common import opened
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.progress import waiting
 
 TARGETS = ("students", "gradescope", "classroom50")
 
@@ -57,13 +58,17 @@ def run(options: Namespace) -> int:
     out = options.out or Path(f"{exercise.id}-{options.target}" + (".zip" if options.target == "gradescope" else ""))
 
     if options.target == "students":
-        write(students.with_starting_files(exercise, students.student_copy(exercise), chosen, options.install_url), out)
+        with waiting(_("Writing the files")):
+            copy = students.student_copy(exercise)
+            write(students.with_starting_files(exercise, copy, chosen, options.install_url), out)
         say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
     elif options.target == "gradescope":
-        write(bundles.gradescope(exercise, languages) | course_files, out)
+        with waiting(_("Writing the files")):
+            write(bundles.gradescope(exercise, languages) | course_files, out)
         say(f"Wrote {out}: {counts}, {hidden} hidden ones and the reference. Upload it, and keep it from students.")
     else:
-        write(bundles.classroom50(exercise, languages), out)
+        with waiting(_("Writing the files")):
+            write(bundles.classroom50(exercise, languages), out)
         say(f"Wrote {out}: {counts}. Commit it as CLASSROOM/autograders/ASSIGNMENT in your classroom50 repository.")
         if hidden:
             say(f"That folder is published, so it leaves out the {hidden} hidden cases. Run them with `grade batch`.")

@@ -8,6 +8,7 @@ from grader.cli.course_common import add_course
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.progress import waiting
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +22,8 @@ def run(options: Namespace) -> int:
 
     course = Course(options.course)
     out = options.out or course.file.with_name(f"{course.file.stem}-{datetime.now():%Y-%m-%d-%H%M%S}.backup")
-    problems = back_up(course, out)
+    with waiting(_("Copying the store")):
+        problems = back_up(course, out)
     say(_("Wrote {file}").format(file=out))
     if problems:
         raise UsageError("\n".join([_("The backup may not be whole."), *problems]))

@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.cli.course_common import add_course, opened
 from grader.cli.output import say
 from grader.i18n import _
+from grader.progress import waiting
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from grader.publish.book import write_book, write_own_totals
 
-    with opened(options.course) as term:
+    with opened(options.course) as term, waiting(_("Writing the files")):
         book = write_book(term, options.out or options.course.with_name("term.csv"))
         if options.students:
             write_own_totals(term, options.students)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from grader.cli.output import say
 from grader.i18n import _
+from grader.progress import waiting
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from grader.course.backup import restore
 
-    for file in restore(options.backup, options.course):
+    with waiting(_("Copying the store")):
+        written = restore(options.backup, options.course)
+    for file in written:
         say(_("Wrote {file}").format(file=file))
     say(_("The store of {file} is restored.").format(file=options.course))
     return 0

@@ -1,6 +1,7 @@
 """`grade submit --to`: hands in, or checks, on a course's server and waits for the result."""
 
 import json
+import math
 import secrets
 import sys
 import time
@@ -25,6 +26,7 @@ from grader.i18n import _
 from grader.intake.local import read_paths
 from grader.model.cells import is_notebook
 from grader.plugins.registry import Registry
+from grader.progress import waiting
 
 HINT_SECONDS = 10
 """Once the score is in, hints are awaited for this long. A busy server has them later, on its page."""
@@ -33,10 +35,11 @@ LONGEST_PAUSE = 2
 
 def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
     server = signed_in(options.to)
-    request = _request(server, options)
-    if options.check:
-        id_ = server.ask("checks", msgspec.json.encode(request))["id"]
-        return _show(options, _result(server, f"checks/{id_}"), {}, write_page)
+    with waiting(_("Sending your work")):
+        request = _request(server, options)
+        check = server.ask("checks", msgspec.json.encode(request)) if options.check else None
+    if check:
+        return _show(options, _result(server, f"checks/{check['id']}", options), {}, write_page)
     taken = _hand_in(server, request, ask=sys.stdin.isatty() and sys.stdout.isatty() and not options.json)
     options.check = True  # while watching, a save must not use up an attempt
     receipt = {"receipt": taken["id"], "hand_in": taken["hand_in"]}
@@ -46,7 +49,7 @@ def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
         say(f"{handed_in} {taken['hand_in']['assignment']}, {arrived:%Y-%m-%d %H:%M:%S} ({arrived:%Z})")
         sys.stdout.flush()
     try:
-        answer = _result(server, f"attempts/{taken['id']}")
+        answer = _result(server, f"attempts/{taken['id']}", options)
         return _show(options, answer, receipt | {"hand_in": answer["hand_in"]}, write_page)
     except GraderError as error:  # whatever went wrong now, the student must learn that the work was received
         complain(UsageError(f"{error} {handed_in} {taken['hand_in']['url']}"))
@@ -91,7 +94,8 @@ def _hand_in(server: Server, request: dict[str, Any], *, ask: bool) -> dict[str,
     accepted = {"days_late": 0, "sure": False} if ask else {}
     while True:
         try:
-            return server.ask("attempts", msgspec.json.encode(request | accepted))
+            with waiting(_("Sending your work")):
+                return server.ask("attempts", msgspec.json.encode(request | accepted))
         except Unreachable as error:
             advice = _("You have no receipt. Look at the course's site before you try again.")
             raise UsageError(f"{error} {advice}") from None
@@ -107,16 +111,29 @@ def _hand_in(server: Server, request: dict[str, Any], *, ask: bool) -> dict[str,
             raise UsageError(_("Nothing was handed in.") + f" {refusal}") from None
 
 
-def _result(server: Server, path: str) -> dict[str, Any]:
-    pause, give_up_on_hints = 0.1, None
+def _result(server: Server, path: str, options: Namespace) -> dict[str, Any]:
+    """Prints the verdict as soon as there is one, and then waits for the hints."""
+    with waiting(_("Grading")):
+        answer = _awaited(server, path, ("scored", "done"), math.inf)
+    if not options.json:
+        exports = answer["exports"]
+        tone = terminal.GREEN if json.loads(exports["json"])["passed"] else terminal.RED
+        verdict = exports["text"].partition("\n")[0]
+        print(terminal.styled([(verdict, tone)], terminal.wants_colour()), end="", flush=True)
+    if answer["state"] == "done":
+        return answer
+    with waiting(_("Looking for hints")):
+        return _awaited(server, path, ("done",), time.monotonic() + HINT_SECONDS)
+
+
+def _awaited(server: Server, path: str, states: tuple[str, ...], give_up: float) -> dict[str, Any]:
+    pause = 0.1
     while True:
         time.sleep(pause)
         answer, pause = server.ask(path), min(pause * 1.5, LONGEST_PAUSE)
         if answer["state"] == "failed":
             raise (GraderFault if answer["fault"] else UsageError)(answer["problem"])
-        if answer["state"] == "scored":
-            give_up_on_hints = give_up_on_hints or time.monotonic() + HINT_SECONDS
-        if answer["state"] == "done" or (give_up_on_hints and time.monotonic() > give_up_on_hints):
+        if answer["state"] in states or (answer["exports"] and time.monotonic() > give_up):
             return answer
 
 
@@ -134,9 +151,7 @@ def _show(
     if options.json:
         print(json.dumps(data | {"html": str(page)} | receipt, indent=2))
     else:
-        headline, *rest = exports["text"].split("\n")
-        tone = terminal.GREEN if json.loads(exports["json"])["passed"] else terminal.RED
-        print(terminal.styled([(headline, tone), *((line, "") for line in rest)], terminal.wants_colour()), end="")
+        print(terminal.styled([(line, "") for line in exports["text"].split("\n")[1:]], colour=False), end="")
         say(_("Feedback page: {page}").format(page=page))
         for line in _closing_lines(receipt.get("hand_in")):
             say(line)

@@ -24,6 +24,7 @@ from grader.grading.opening import is_one_file, open_work
 from grader.grading.redaction import redact
 from grader.i18n import _
 from grader.model.notation import writing
+from grader.progress import waiting
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -69,15 +70,17 @@ def _grade_here(options: Namespace) -> int:
     notes: list[str] = []
     if looks_like_suite(options.assignment or ""):  # opening it may have to wait for the sandbox too
         _page_loader()
-    exercise, submission = open_work(options.files, options.assignment, options.question, notes.append)
-    for name, _path in options.export:
-        if name not in exercise.registry.exporters:
-            raise UsageError(not_one_of("format", name, exercise.registry.exporters))
-    loader = _page_loader()
-    scored = score_submission(exercise, submission, require_sandbox=options.require_sandbox)
+    with waiting(_("Grading")):
+        exercise, submission = open_work(options.files, options.assignment, options.question, notes.append)
+        for name, _path in options.export:
+            if name not in exercise.registry.exporters:
+                raise UsageError(not_one_of("format", name, exercise.registry.exporters))
+        loader = _page_loader()
+        scored = score_submission(exercise, submission, require_sandbox=options.require_sandbox)
     if not options.json:
         print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
-    report = exercise.with_assignments(redact(explain(exercise, submission, scored)))
+    with waiting(_("Looking for hints")):
+        report = exercise.with_assignments(redact(explain(exercise, submission, scored)))
     loader.join()
     for name, path in options.export:
         write_file(Path(path), exercise.export(name, report))

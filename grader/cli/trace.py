@@ -29,6 +29,7 @@ from grader.model.project import Submission
 from grader.model.runs import Run, Stop
 from grader.model.stops import describe_stop
 from grader.model.verdicts import Case, CaseResult
+from grader.progress import waiting
 from grader.trusted import blamed_on
 
 CALLS = 200
@@ -60,28 +61,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.json and not options.lines:
         raise UsageError(_("--json needs --lines."))
-    exercise, submission = open_work(options.files, options.assignment, options.question)
-    exercise.require_unsealed()
-    case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
+    with waiting(_("Reading the assignment")):
+        exercise, submission = open_work(options.files, options.assignment, options.question)
+        exercise.require_unsealed()
+        case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     language = exercise.registry.language_of(submission.name)
     with writing(language.notation), numbering(language.listing(submission)):
         return _trace(exercise, submission, case, options)
 
 
 def _trace(exercise: Exercise, submission: Submission, case: Case, options: Namespace) -> int:
-    known = has_answer(exercise, case)
-    expected = expected_for(exercise, case) if known else expected_from_own_run(exercise, case, submission)
-    results, _protections = run_cases(exercise, submission, [(case, expected)])
-    attempt = attempt_of(exercise, exercise.question_of(case), submission, results)
-    result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
-    stop, limit = result.run.stop, options.limit
-    endless = stop and stop.reason in ("depth", "steps")
-    most_lines = limit or (LINES_WHEN_ENDLESS if endless or (stop and stop.reason == "loop") else LINES)
-    by_line = options.lines or not result.run.calls
-    lines, is_cut = _lines_run(exercise, submission, result, most_lines) if by_line else ([], False)
-    wrong = (
-        first_wrong_step(explain_run(exercise, submission, result)) if lines and known and not result.passed else None
-    )
+    with waiting(_("Running your code")):
+        known = has_answer(exercise, case)
+        expected = expected_for(exercise, case) if known else expected_from_own_run(exercise, case, submission)
+        results, _protections = run_cases(exercise, submission, [(case, expected)])
+        attempt = attempt_of(exercise, exercise.question_of(case), submission, results)
+        result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
+        stop, limit = result.run.stop, options.limit
+        endless = stop and stop.reason in ("depth", "steps")
+        most_lines = limit or (LINES_WHEN_ENDLESS if endless or (stop and stop.reason == "loop") else LINES)
+        by_line = options.lines or not result.run.calls
+        lines, is_cut = _lines_run(exercise, submission, result, most_lines) if by_line else ([], False)
+        is_wrong = lines and known and not result.passed
+        wrong = first_wrong_step(explain_run(exercise, submission, result)) if is_wrong else None
     if options.json:
         print(json.dumps(as_data(lines, attempt.listing, wrong, is_cut), indent=2))
         if stop:
