@@ -213,6 +213,11 @@ def test_submitting_imports_nothing_of_a_course_and_postgresql_names_its_extra(c
 def test_a_small_term_agrees_with_a_second_calculation(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     assert import_module("term").play(30, assignments=3) > 100
+    with open_term(Path("course.yaml")) as term:
+        whole = term.enrolled()
+        for id_ in term.course.assignments:
+            alone = [transcript.standings for transcript in term.enrolled(about=id_)]
+            assert alone == [{id_: transcript.standings[id_]} for transcript in whole]
 
 
 def test_a_canvas_groups_work_is_filed_for_each_member():

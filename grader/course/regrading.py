@@ -85,7 +85,10 @@ def moved(db: Connection, assignment: str) -> list[HistoryEntry]:
     """Returns the final scores that the last regrade moved."""
     found: list[HistoryEntry] = []
     for entry in history.changes(db, assignment, actions=(REGRADE, FINAL_SCORE)):
-        found = [*found, entry] if entry.action == FINAL_SCORE else []
+        if entry.action == FINAL_SCORE:
+            found.append(entry)
+        else:
+            found.clear()
     return found
 
 
@@ -110,4 +113,4 @@ def _versions(db: Connection, homework: CourseAssignment, now: Fingerprint) -> d
 
 
 def _scores(term: Term, assignment: str) -> dict[str, SavedScore]:
-    return saved_scores(student_row(transcript, assignment) for transcript in term.enrolled())
+    return saved_scores(student_row(transcript, assignment) for transcript in term.enrolled(about=assignment))

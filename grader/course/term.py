@@ -115,10 +115,10 @@ class Term:
         with self.store.reading() as db:
             return self.course.assignments[assignment].entry.released or assignment in grants.released(db)
 
-    def enrolled(self, *, as_student: bool = False, now: datetime | None = None) -> list[Transcript]:
+    def enrolled(self, *, as_student: bool = False, now: datetime | None = None, about: str = "") -> list[Transcript]:
         return [
             transcript
-            for transcript in self.transcripts(as_student=as_student, now=now)
+            for transcript in self.transcripts(as_student=as_student, now=now, about=about)
             if transcript.student not in self.former
         ]
 
@@ -130,6 +130,7 @@ class Term:
         now: datetime | None = None,
         supposed: Sequence[StoredAttempt] = (),
         of: Collection[str] | None = None,
+        about: str = "",
     ) -> list[Transcript]:
         """Returns a transcript for everyone in the roster, and then for those who have left it.
 
@@ -137,10 +138,12 @@ class Term:
         neither the attempt that counts, nor the grace days, nor the total gives them away.
         The `supposed` attempts count as if they had been handed in, to tell a student what that would cost.
         With `of`, the course seems to have only those assignments.
+        With `about`, a transcript has only that assignment's standing and no total, which takes a fraction of the time.
         """
-        now = now or times.now()
+        now, settings = now or times.now(), self.course.settings
+        alone = about if not settings.grace_days else ""  # only grace days tie one assignment to another
         with self.store.reading() as db:
-            handed_in, given = attempts.all_attempts(db, only), marks.marks_for(db, only)
+            handed_in, given = attempts.all_attempts(db, only, alone), marks.marks_for(db, only)
             for id_ in self.teams if only else ():
                 for mate in set(self.team(only or "", id_).members) - {only or ""}:
                     handed_in += attempts.made_by(db, [mate], id_)
@@ -166,6 +169,10 @@ class Term:
             theirs = [marked[id_, mate] for mate in team.members if mate != student]
             return flags + about_teammates(own.rules.mark_scheme, marked[id_, student], theirs) if theirs else flags
 
+        def may_be_late(team: Team, id_: str, due: datetime) -> bool:
+            sent = (attempt.time for member in team.members for attempt in work[id_, member])
+            return any(time and max(times.moments(time, self.course.zone)) > due for time in sent)
+
         def transcript(student: str) -> Transcript:
             person = Person((), "") if student == STUDENT_VIEW else self.people[student]
             grace_left, standings = settings.grace_days, {}
@@ -173,6 +180,8 @@ class Term:
             dues = {id_: _due(homework, own[id_]) for id_, homework in assignments.items()}
             for id_ in sorted(assignments, key=dues.__getitem__):
                 team, last_due, made = self.team(student, id_), dues[id_], work[id_, student]
+                if about and id_ != about and not (grace_left and may_be_late(team, id_, dues[id_])):
+                    continue
                 if team.name:  # hidden results wait for the member with the most time, who could use them
                     last_due = max(_due(assignments[id_], extensions_of(member, id_)) for member in team.members)
                     made = attempts.pooled(attempt for member in team.members for attempt in work[id_, member])
@@ -193,12 +202,14 @@ class Term:
                 if standings[id_].status not in ("excused", "overridden"):
                     standings[id_].flags.extend(about_team(student, standings[id_]))
                 grace_left -= standings[id_].grace_used
+                if id_ == about:
+                    return Transcript(student, person, {about: standings[about]}, [], None, None, grace_left)
             standings = {id_: standings[id_] for id_ in assignments}
             parts = self.parts(student, standings)
             total = total_of(parts)
             return Transcript(student, person, standings, parts, total, letter_for(total, settings.letters), grace_left)
 
-        settings = self.course.settings
+        of = [alone] if alone else of
         assignments = {id_: homework for id_, homework in self.course.assignments.items() if of is None or id_ in of}
         return [transcript(student) for student in ([only] if only else self.people)]
 

@@ -51,7 +51,7 @@ class Publication:
         opens = None if homework.is_open(self._now) else homework.opens
         self._opens = times.shown(opens, filing.term.course.zone) if opens else ""
         """Until this time, nothing that is meant for students or their LMS tells of the assignment."""
-        transcripts = filing.term.enrolled(now=self._now)
+        transcripts = filing.term.enrolled(now=self._now, about=filing.assignment)
         self.standings = {transcript.student: transcript.standings[filing.assignment] for transcript in transcripts}
         self._withheld = {key for key, standing in self.standings.items() if not standing.rules.hidden_shown}
         rows, mark_scheme = filing.rows(transcripts), transcripts[0].standings[filing.assignment].rules.mark_scheme
@@ -91,7 +91,9 @@ class Publication:
         `sources` adds exactly what was graded, as plagiarism checkers want it.
         """
         book, folder, term = self.book, self._folder, self._filing.term
-        own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now)) if self._withheld else book.students
+        own_rows = book.students
+        if self._withheld:
+            own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now, about=self._filing.assignment))
         written: set[int] = set()
         with term.store.reading() as db, progress_bar(_("Pages"), len(own_rows), "students") as bar:
             for row, own in zip(book.students, own_rows, strict=True):

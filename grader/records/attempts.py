@@ -46,8 +46,8 @@ class NoAttemptsLeft(UsageError):
     pass
 
 
-def all_attempts(db: Connection, student: str | None = None) -> list[StoredAttempt]:
-    return _matching(db, student=student) if student else _matching(db)
+def all_attempts(db: Connection, student: str | None = None, assignment: str = "") -> list[StoredAttempt]:
+    return _matching(db, **{name: value for name, value in (("student", student), ("assignment", assignment)) if value})
 
 
 def made_by(db: Connection, students: Iterable[str], assignment: str) -> list[StoredAttempt]:

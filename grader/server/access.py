@@ -63,9 +63,9 @@ def may(endpoint: str) -> bool:
     return bool(rule and visitor().role in rule.roles)
 
 
-def own_students() -> list[Transcript]:
-    """Returns the transcripts of those in the roster whom this marker sees."""
-    return [transcript for transcript in site().term.enrolled() if visitor().sees(transcript.student)]
+def own_students(about: str = "") -> list[Transcript]:
+    """Returns the transcripts of those in the roster whom this marker sees. `about` is as for `Term.transcripts`."""
+    return [transcript for transcript in site().term.enrolled(about=about) if visitor().sees(transcript.student)]
 
 
 def seen_attempt(id_: int) -> tuple[StoredAttempt, str]:

@@ -83,7 +83,8 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
 @open_to(*MARKERS)
 def next_unmarked(assignment: str) -> ResponseReturnValue:
     """Goes to the next student in the roster's order who is left to mark, and whom nobody else has open."""
-    served, everyone, after = served_assignment(assignment), own_students(), request.args.get("after")
+    served, after = served_assignment(assignment), request.args.get("after")
+    everyone = own_students(about=served.id)
     start = next((at + 1 for at, one in enumerate(everyone) if one.student == after), 0)
     left = [
         transcript.student
@@ -125,7 +126,7 @@ def _onward(assignment: str, student: str, action: str) -> ResponseReturnValue:
 def _say_what_happened(assignment: str, action: str, form: MarkForm) -> None:
     said = _("Removed.") if action == "remove" else _("Saved.")
     if form.group:
-        reached = _members(site().term.enrolled(), assignment, form.group) - form.excepted
+        reached = _members(site().term.enrolled(about=assignment), assignment, form.group) - form.excepted
         said += " " + _("Students affected: {count}.").format(count=len(reached))
     if action != "give":  # the rubric itself shows that
         flash(said, "good")
@@ -143,7 +144,7 @@ def _members(everyone: list[Transcript], assignment: str, group: str) -> set[str
 
 def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> bytes:
     presence.arrive(served.id, student)
-    everyone = own_students()
+    everyone = own_students(about=served.id)
     transcript = next((other for other in everyone if other.student == student), None) or site().term.transcript(
         student
     )

@@ -94,7 +94,7 @@ def gradebook(name: str) -> ResponseReturnValue:
 def dashboard(assignment: str) -> ResponseReturnValue:
     served = served_assignment(assignment)
     top = render("staff_note.html", revision=_revision(), served=served)
-    rows = [student_row(transcript, assignment) for transcript in own_students()]
+    rows = [student_row(transcript, assignment) for transcript in own_students(about=assignment)]
     presence.leave()
     links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
     book = Gradebook(served.exercise, served.mark_scheme.max_score, rows, {})

@@ -162,7 +162,7 @@ def rules_for(term: "Term", assignment: str) -> tuple[CourseRules, list[str]]:
     homework = term.course.homework(assignment)
     extensions: dict[str, datetime] = {}
     unreachable: list[str] = []
-    for transcript in term.enrolled():
+    for transcript in term.enrolled(about=homework.id):
         due, ids = transcript.standings[homework.id].rules.due, transcript.person.ids
         if due > homework.due:
             extensions |= {id_.casefold(): due for id_ in ids}
