@@ -227,8 +227,6 @@ def rows():
     for kind in EXERCISES:
         for (language, file), (word, right) in itertools.product(files(kind), WORK.items()):
             yield Row(f"submit: {kind}, {language}, {word}", CASES, "cases", partial(submit, kind, file, right))
-    for language, file in files("function"):
-        yield Row(f"--watch: {language}", CASES, "cases", partial(watch, file))
     for language, file in files("program"):
         yield Row(f"trace: {language}, right", 200, "turns", partial(trace, file, True, []))
         yield Row(f"trace --lines: {language}, wrong", 200, "turns", partial(trace, file, False, ["--lines"]))
@@ -252,6 +250,8 @@ def rows():
         yield Row(f"site: {path}", 100, "students", partial(page, path))
     for (word, right), flags in itertools.product(WORK.items(), ([], ["--check"])):
         yield Row(f"{' '.join(['--to', *flags])}: {word}", 100, "students", partial(send, flags, right))
+    for language, file in files("function"):  # last, since an idle watcher takes a little CPU time
+        yield Row(f"--watch: {language}", CASES, "cases", partial(watch, file))
 
 
 def cpu_seconds():

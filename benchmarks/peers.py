@@ -129,7 +129,7 @@ def watching(command: list[str | Path], file: Path) -> Iterator[Callable[[], flo
             return time.perf_counter()
 
         def save() -> float:
-            file.write_text(file.read_text() + "# saved\n")
+            file.write_text(file.read_text() + "\n")
             moment = read_until("100/100")
             read_until("Watching")
             return moment
