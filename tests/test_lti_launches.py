@@ -276,3 +276,26 @@ def test_in_a_frame_of_a_browser_that_blocks_third_party_cookies(both, browser):
         expect(frame.locator("nav").first).to_contain_text("Ana Example")
         blocked = "document.cookie = 'plain=1; Secure; SameSite=None', document.cookie === ''"
         assert page.frame("tool").evaluate(blocked) and problems == []
+
+
+@pytest.mark.slow
+def test_a_student_does_the_homework_inside_the_frame(both, browser):
+    code = "def double(n):\n    return n + 2\n"
+    with both.site.running(), browser.new_context() as context:
+        page = context.new_page()
+        frame, problems = page.frame_locator("iframe"), []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.goto(f"{both.lms.url}/course?sub={ANA}")
+        frame.locator(".ace_line").first.wait_for(state="attached")
+        frame.locator("#editor").evaluate("(box, code) => ace.edit(box).setValue(code)", code)
+        frame.locator("#code .draft >> text=Draft saved").wait_for()
+        context.clear_cookies()
+        page.reload()
+        frame.locator("#editor >> text=return").wait_for()
+        assert page.frame("tool").evaluate("ace.edit('editor').getValue()") == code
+        frame.locator("#check").click()
+        frame.get_by_text("Watch it run").click()
+        frame.frame_locator("iframe").locator("#step").click()
+        frame.locator("#hand-in").click()
+        frame.locator("#receipt").wait_for()
+        assert problems == []

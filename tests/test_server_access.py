@@ -54,6 +54,7 @@ RULES = {
     "workspace.replay": OWNER,
     "workspace.open_attempt": TEAM,
     "drafts.save": STUDENTS | MARKERS,
+    "drafts.newer": STUDENTS | MARKERS,
     "ace.editor": EVERYONE,
     "api.me": STUDENTS | MARKERS,
     "api.files": STUDENTS,

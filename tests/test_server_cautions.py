@@ -63,6 +63,22 @@ def test_the_whole_cost_of_late_work_comes_first_and_stays(terminal):
         assert "your score is 90/100" in receipt and "short of grace days, and scores 90/100" in receipt
 
 
+def test_what_lateness_costs_a_teammate_is_asked_about_even_if_the_sender_is_on_time():
+    Path("teams.csv").write_text("student,team\nana,Red\nben,Red\n")
+    entries = {"due": hours_from_now(-30), "teams": "teams.csv"}, {"assignment": "maze", "due": hours_from_now(-10)}
+    with served(write_served_course(*entries, grace_days=1, extended=f"ana,double,{hours_from_now(5)},")) as course:
+        scored(course.site.term, "ben", (times.now() - timedelta(hours=1)).isoformat(), 100)
+        ana = course.visit("ana")
+        asked = ana.from_editor("hand-in", {"double.py": RIGHT}).json
+        assert asked["message"].splitlines() == [
+            "For a teammate, being late costs 10% of the maximum.",
+            "Grace days that it uses of a teammate: 1.",
+            "That lowers a teammate's score in another assignment.",
+        ]
+        assert 'name="days_late" value="2"' in ana.get(ana.hand_in().location).text and len(course.attempts()) == 1
+        assert ana.from_editor("hand-in", {"double.py": RIGHT}, days_late=asked["days_late"]).status_code == 200
+
+
 def test_an_excused_student_is_shown_no_penalty():
     with served(write_served_course({"due": hours_from_now(-30)}, extended="ana,double,excused,")) as course:
         ana = course.visit("ana")

@@ -80,6 +80,37 @@ def test_the_editor_opens_with_the_latest_work_and_never_drops_a_draft():
         assert ana.editor()["handed_in"] == {"double.py": RIGHT + "# newer"}
 
 
+def test_a_hand_in_from_elsewhere_spares_the_work_in_a_language_that_is_not_shown():
+    with served(write_served_course({"assignment": "factorial"})) as course:
+        ana = course.visit("ana")
+        ana.save(ana.editor("factorial")["stubs"]["java"] | {"factorial.py": "# mine"}, topic="work/factorial")
+        ana.hand_in("def factorial(n):\n    return 1\n", "factorial")
+        opened = ana.editor("factorial")
+        assert (opened["handed_in"], opened["newer"]) == (None, 1)
+
+
+def test_the_student_is_told_of_a_file_that_is_not_graded_and_keeps_it():
+    with served(write_served_course()) as course:
+        ana, told = course.visit("ana"), "old.py is graded, not double.py"
+        ana.save(texts := {"double.py": "def dubble(n):\n    return 2 * n\n", "old.py": WRONG})
+        assert told in ana.from_editor("check", texts).json["caution"]
+        assert told in ana.from_editor("hand-in", texts).json["message"] and not course.attempts()
+        assert ana.from_editor("hand-in", texts, sure=True).status_code == 200
+        opened = ana.editor()
+        assert (opened["handed_in"], opened["newer"], opened["is_unsent"]) == (None, None, False)
+        helped = {"double.py": "from times import twice as double\n", "times.py": "twice = lambda n: 2 * n\n"}
+        assert ana.from_editor("check", helped).json["caution"] == ""
+
+
+def test_an_uploaded_helper_joins_the_code_and_an_answer_replaces_it():
+    with served(write_served_course()) as course:
+        ana, own = course.visit("ana"), {"double.py": "from h import f\n\n\ndef double(n):\n    return f(n)\n"}
+        for name, code, kept in ("h.py", "def f(n):\n    return 2 * n\n", own), ("hw.py", RIGHT, {}):
+            form = {"files": (io.BytesIO(code.encode()), name), "texts": json.dumps(own)}
+            answer = ana.client.post("/assignments/double/editor/upload", data=form, headers=ana.script_headers())
+            assert dict(answer.json["texts"]) == kept | {name: code}
+
+
 def test_the_editor_is_served_once_by_its_hash():
     with served(write_served_course()) as course:
         ana = course.visit("ana")

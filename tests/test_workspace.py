@@ -257,7 +257,7 @@ def test_code_survives_a_lost_network_and_a_lost_answer(course, computer):
     page.evaluate("name = ''")
     status(page, "Draft saved")
     assert stored(course, ana) == {"double.py": RIGHT}
-    page.wait_for_function("localStorage.length === 0")
+    wait_until(lambda: not page.evaluate("localStorage.length"))
 
 
 @pytest.mark.slow
@@ -316,6 +316,78 @@ def test_two_tabs_never_overwrite_each_other_in_silence(course, computer):
     assert code(first) == TYPED
     first.click("#undo")
     assert code(first) == RIGHT
+
+
+@pytest.mark.slow
+def test_an_old_copy_or_an_old_tab_does_not_pass_for_the_latest_work(course, computer):
+    at_home = computer()
+    closed = sign_in(at_home, course, ana := next(students))
+    lose_saves(closed)
+    closed.evaluate("name = 'deaf'")
+    replace_code(closed, WRONG)
+    status(closed, "Saved only in this browser")
+    closed.close()
+    in_the_lab = sign_in(computer(), course, ana)
+    replace_code(in_the_lab, TYPED)
+    status(in_the_lab, "Draft saved")
+    page = at_home.new_page()
+    page.goto(in_the_lab.url)
+    wait_until(lambda: not page.evaluate("localStorage.length"))
+    assert code(page) == TYPED
+    replace_code(page, RIGHT)
+    status(page, "Draft saved")
+    in_the_lab.evaluate("dispatchEvent(new Event('focus'))")
+    status(in_the_lab, "also changed in another tab")
+    in_the_lab.click("#hand-in")
+    expect(in_the_lab.locator("#cautions")).to_contain_text("has saved other code")
+
+
+@pytest.mark.slow
+def test_a_full_storage_does_not_bring_older_code_back(course, computer):
+    context = computer()
+    page = sign_in(context, course, ana := next(students))
+    lose_saves(page)
+    replace_code(page, WRONG)
+    status(page, "Saved only in this browser")
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error(); }; name = 'deaf'; }")
+    replace_code(page, RIGHT)
+    status(page, "Keep this page open")
+    wait_until(lambda: page.wait_for_timeout(20) or stored(course, ana) == {"double.py": RIGHT})
+    page.close()
+    page = sign_in(context, course, ana)
+    wait_until(lambda: not page.evaluate("localStorage.length"))
+    assert code(page) == RIGHT
+
+
+@pytest.mark.slow
+def test_slips_in_the_editor_cost_neither_code_nor_an_attempt(course, computer):
+    page = sign_in(computer(), course, ana := next(students))
+    page.route("**/drafts", lambda route: route.fulfill(status=403, body="Blocked by a firewall"), times=1)
+    replace_code(page, "def double(n):\n\tm = n\n")
+    page.keyboard.press("Tab")
+    page.keyboard.type("return 2 * m")
+    status(page, "Draft saved")
+    assert (typed := code(page)) == "def double(n):\n\tm = n\n\treturn 2 * m"
+    page.evaluate("ace.edit('editor').insert(' # ' + '😀'[0])")
+    wait_until(lambda: page.wait_for_timeout(20) or stored(course, ana) == {"double.py": typed + " # \ufffd"})
+    for name in "one.py", "two.py":
+        page.set_input_files("#upload", {"name": name, "mimeType": "text/plain", "buffer": WRONG.encode()})
+        expect(page.locator("#files")).to_have_text(name)
+    page.dblclick("#undo")
+    assert code(page) == typed + " # \ufffd"
+    held = []
+    page.route("**/upload", lambda route: held.append(route))
+    page.set_input_files("#upload", {"name": "double.py", "mimeType": "text/plain", "buffer": b""})
+    page.click("#hand-in")
+    wait_until(lambda: page.wait_for_timeout(20) or held)
+    held[0].continue_()
+    expect(page.locator("#problem")).to_contain_text("empty")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.click("#add-file")
+    page.fill("#file-name", "helper.c")
+    page.keyboard.press("Enter")
+    expect(page.locator("#problem")).to_contain_text("another language")
+    assert ana not in [attempt.student for attempt in course.attempts()]
 
 
 @pytest.mark.slow

@@ -23,8 +23,46 @@ NEWEST = 2**31
 """No stored attempt has this id."""
 
 
+def days_late(now: datetime, own: Transcript, assignment: str) -> int:
+    """An extension is personal, so this is the lateness for the team's member who has the least time."""
+    team = own, *_teammates(now, own, assignment)
+    return max(member.standings[assignment].rules.lateness_at(now).days for member in team)
+
+
 def late_cost(now: datetime, before: Transcript, assignment: str, checked: Verdict | None = None) -> list[str]:
-    """Returns no sentence for work that is on time. `checked` is the work's verdict on the public cases."""
+    """Returns no sentence for work that is on time for all. `checked` is the work's verdict on the public cases."""
+    standing, sentences = before.standings[assignment], _own_cost(now, before, assignment, checked)
+    if standing.attempts_left != 0 and not standing.rules.lateness_at(now).too_late:
+        for teammate in _teammates(now, before, assignment):
+            sentences += _cost_to_teammate(now, teammate, assignment)
+    return list(dict.fromkeys(sentences))
+
+
+def _teammates(now: datetime, own: Transcript, assignment: str) -> list[Transcript]:
+    """Returns none before the assignment's due time, when nothing is late for anyone."""
+    rules, term = own.standings[assignment].rules, site().term
+    others = [id_ for id_ in rules.team.members if id_ != own.student and id_ in term.course.students]
+    return [term.transcript(id_, as_student=True, now=now, of=offered()) for id_ in others if now > rules.homework.due]
+
+
+def _cost_to_teammate(now: datetime, before: Transcript, assignment: str) -> list[str]:
+    """Names neither the teammate nor their scores, which are their own."""
+    lateness, sentences = before.standings[assignment].rules.lateness_at(now), []
+    if not lateness.days:
+        return []
+    if lateness.too_late:
+        return [_("For a teammate, that is too late to count.")]
+    if lateness.percent:
+        message = _("For a teammate, being late costs {percent}% of the maximum.")
+        sentences.append(message.format(percent=number(lateness.percent)))
+    if lateness.grace:
+        sentences.append(_("Grace days that it uses of a teammate: {days}.").format(days=lateness.grace))
+    if _short_of_grace(before, _at_best(now, before, assignment), assignment):
+        sentences.append(_("That lowers a teammate's score in another assignment."))
+    return sentences or [_("For a teammate, the work is late.")]
+
+
+def _own_cost(now: datetime, before: Transcript, assignment: str, checked: Verdict | None) -> list[str]:
     standing = before.standings[assignment]
     rules, lateness = standing.rules, standing.rules.lateness_at(now)
     if not lateness.days:
@@ -34,15 +72,11 @@ def late_cost(now: datetime, before: Transcript, assignment: str, checked: Verdi
         return sentences
     if standing.counted and rules.homework.entry.keep == "last":
         sentences.append(_("It replaces your earlier attempt, even if its score is lower."))
-    # Hidden cases may go better than the public ones, so the grace days are those that the best result would use.
-    bonus = QuestionScore("", rules.mark_scheme.bonus, rules.mark_scheme.bonus, bonus=True)
-    best = _supposing(now, before, assignment, Verdict(1 + bonus.score, 1, questions=(bonus,)))
-    for id_, other in best.standings.items():
-        if id_ != assignment and other.grace_used < (was := before.standings[id_]).grace_used:
-            message = _("It takes grace days from {title}, whose score falls from {old} to {new}.")
-            sentences.append(
-                message.format(title=_title(served_assignment(id_)), old=score_of(was), new=score_of(other))
-            )
+    best = _at_best(now, before, assignment)
+    for id_ in _short_of_grace(before, best, assignment):
+        message = _("It takes grace days from {title}, whose score falls from {old} to {new}.")
+        old, new = score_of(before.standings[id_]), score_of(best.standings[id_])
+        sentences.append(message.format(title=_title(served_assignment(id_)), old=old, new=new))
     if best.grace_left != before.grace_left:
         sentences.append(_("Grace days left after this: {days}.").format(days=best.grace_left))
     after = (_supposing(now, before, assignment, checked) if checked else best).standings[assignment]
@@ -111,6 +145,18 @@ def _meant_for(served: ServedAssignment, work: Work, checked: Verdict | None) ->
         if earlier and earlier.submission.source.split() == work.submission.source.split():
             return other
     return None
+
+
+def _at_best(now: datetime, before: Transcript, assignment: str) -> Transcript:
+    """Hidden cases may go better than the public ones, so the grace days are those that the best result would use."""
+    points = before.standings[assignment].rules.mark_scheme.bonus
+    bonus = QuestionScore("", points, points, bonus=True)
+    return _supposing(now, before, assignment, Verdict(1 + points, 1, questions=(bonus,)))
+
+
+def _short_of_grace(before: Transcript, after: Transcript, assignment: str) -> list[str]:
+    others = (id_ for id_ in after.standings if id_ != assignment)
+    return [id_ for id_ in others if after.standings[id_].grace_used < before.standings[id_].grace_used]
 
 
 def _supposing(now: datetime, before: Transcript, assignment: str, verdict: Verdict) -> Transcript:

@@ -71,6 +71,15 @@ def save() -> ResponseReturnValue:
     return {"csrf_token": generate_csrf()} if sent.renew else {}
 
 
+@blueprint.get("/drafts")
+@open_to(STUDENT, *MARKERS)
+def newer() -> ResponseReturnValue:
+    """Gives the stored draft, unless it is the `base` that the page has."""
+    draft = own_draft(request.args.get("topic", ""))
+    is_other = draft and draft.version != request.args.get("base")
+    return Response(msgspec.json.encode(draft if is_other else None), mimetype="application/json")
+
+
 @blueprint.after_app_request
 def remove_sent_draft(response: Response) -> Response:
     """A form that was taken is answered by a redirect, and one that was refused by a page."""

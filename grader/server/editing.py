@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 
 from flask import abort
 from msgspec.structs import replace
+from werkzeug.exceptions import HTTPException
 
 from grader.course.assessment import AssessedAttempt
 from grader.course.standing import Standing
@@ -91,6 +92,19 @@ def work_in(served: ServedAssignment, texts: Texts) -> Work:
     return Work(submission, sent.original if is_same else None)
 
 
+def passed_over(served: ServedAssignment, texts: Texts, work: Work) -> str:
+    """Says which of the editor's source files are not graded, if any. Each looks like another answer."""
+    graded = work.files.values()
+    others = [
+        path
+        for path, text in texts.items()
+        if _language_of(served, path) and text.strip() and text[0] != ATTACHED
+        if _encoded(served, path, text) not in graded
+    ]
+    message = _("{file} is graded, not {others}. If that is wrong, put your answer in {file}.")
+    return message.format(file=work.submission.name, others=", ".join(others)[:300]) if others else ""
+
+
 def without_originals(texts: Texts) -> Texts:
     packed = [path for path in _digests(texts) if path.lower().endswith((NOTEBOOK, ".zip"))]
     return {path: text for path, text in texts.items() if path not in packed}
@@ -110,14 +124,35 @@ def latest(standing: Standing) -> AssessedAttempt | None:
 
 def is_unsent(served: ServedAssignment, standing: Standing, draft: SavedDraft | None) -> bool:
     """Tells whether a draft holds work that is neither the stub nor the hand-in before or after it."""
-    if not draft or (texts := _in_use(served, draft.texts)) in stub_texts(served).values():
+    if not draft or _in_use(served, draft.texts) in stub_texts(served).values():
         return False
+    return not any(gives(served, draft, work) for work in _work_around(standing, draft))
+
+
+def gives(served: ServedAssignment, draft: Draft, work: Work) -> bool:
+    """Tells whether handing in the draft would give this work. It may have files that a hand-in leaves out."""
+    texts, sent = _in_use(served, draft.texts), _texts(served, _files_of(work))[0]
+    if _same_code(texts, sent):
+        return True
+    with suppress(HTTPException):
+        return _same_code(_texts(served, _files_of(work_in(served, texts)))[0], sent)
+    return False
+
+
+def would_lose(served: ServedAssignment, standing: Standing, draft: Draft, work: Work) -> bool:
+    """Tells whether the draft's files in this work's language hold anything that is nowhere else."""
+    known = [
+        *stub_texts(served).values(),
+        *(_texts(served, _files_of(sent))[0] for sent in (work, *_work_around(standing, draft))),
+    ]
+    replaced = _in_use(served, draft.texts, _language_of(served, work.submission.name))
+    return not {*replaced.values()} <= {"", *(text for texts in known for text in texts.values())}
+
+
+def _work_around(standing: Standing, draft: Draft) -> list[Work]:
     before = [assessed for assessed in standing.attempts if not is_after(assessed, draft)]
-    for assessed in (*before[-1:], *standing.attempts[len(before) :][:1]):
-        work = work_of(assessed.attempt.id)
-        if work and _same_code(texts, _texts(served, _files_of(work))[0]):
-            return False
-    return True
+    around = *before[-1:], *standing.attempts[len(before) :][:1]
+    return [work for assessed in around if (work := work_of(assessed.attempt.id))]
 
 
 def is_after(assessed: AssessedAttempt, draft: SavedDraft) -> bool:
@@ -130,10 +165,10 @@ def _same_code(one: Texts, other: Texts) -> bool:
     return {*one.values(), ""} == {*other.values(), ""}
 
 
-def _in_use(served: ServedAssignment, texts: Texts) -> Texts:
+def _in_use(served: ServedAssignment, texts: Texts, chosen: Language | None = None) -> Texts:
     """A draft keeps the work in every language that was tried. That of its first source file is in use."""
     languages = {path: _language_of(served, path) for path in texts}
-    chosen = next(filter(None, languages.values()), None)
+    chosen = chosen or next(filter(None, languages.values()), None)
     return {path: text for path, text in texts.items() if languages[path] in (None, chosen)}
 
 

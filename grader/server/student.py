@@ -15,7 +15,7 @@ from grader.records.workers.protocol import FeedbackOptions
 from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
 from grader.server.assignments import ServedAssignment
-from grader.server.cautions import doubts, late_cost, receipt_for
+from grader.server.cautions import days_late, doubts, late_cost, receipt_for
 from grader.server.drafts import WORK, own_draft
 from grader.server.news import new_comments, note_comments_seen
 from grader.server.pages import download, render
@@ -96,6 +96,7 @@ def check(id_: str) -> ResponseReturnValue:
         ready=result.ready,
         check=check,
         result=result,
+        days_late=days_late(g.arrived, transcript, served.id),
         receipt=check.receipt or receipt_for(standing, work),
         cautions=doubts(served, standing, work, check.verdict)
         + late_cost(g.arrived, transcript, served.id, check.verdict),

@@ -10,7 +10,7 @@ from grader.records.fingerprint import digest
 from grader.records.workers.protocol import FeedbackOptions, GradingRequest
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
-from grader.server.cautions import doubts, late_cost
+from grader.server.cautions import days_late, doubts, late_cost
 from grader.server.checks import Check
 from grader.server.queue import queue
 from grader.server.results import own_transcript
@@ -30,22 +30,31 @@ class Unconfirmed(Conflict):
 
 
 def hand_in(
-    served: ServedAssignment, work: Work, options: FeedbackOptions, *, key: str, days_accepted: int | None, sure: bool
+    served: ServedAssignment,
+    work: Work,
+    options: FeedbackOptions,
+    *,
+    key: str,
+    days_accepted: int | None,
+    sure: bool,
+    doubt: str = "",
 ) -> int:
     """Returns the attempt's id once it is committed. Its time is when the request arrived.
 
-    Unless the student is `sure`, they are asked before work that looks mistaken uses up a limited attempt.
+    Unless the student is `sure`, they are asked about the caller's `doubt`, and before work that looks mistaken
+    uses up a limited attempt.
     """
     if visitor().id == STUDENT_VIEW:
         abort(403, _("In Student View you can check work, but not hand it in."))
     now, transcript, submission = g.arrived, own_transcript(), work.submission
     standing = transcript.standings[served.id]
     lateness, limit = standing.rules.lateness_at(now), standing.rules.homework.entry.attempts
-    is_later, cautions = days_accepted is not None and lateness.days > days_accepted, []
+    days, cautions = days_late(now, transcript, served.id), [doubt] if doubt and not sure else []
+    is_later = days_accepted is not None and days > days_accepted
     if (is_later or (limit and not sure)) and not lateness.too_late and standing.attempts_left != 0:
         check = check_of(served, work, options)
         queue().checks.wait_for(check, CHECK_SECONDS)
-        cautions = doubts(served, standing, work, check.verdict)
+        cautions += doubts(served, standing, work, check.verdict)
         if is_later or cautions:
             cautions += late_cost(now, transcript, served.id, check.verdict)
     # With the work in the key, a form that is sent again with another file is another attempt.
@@ -63,7 +72,7 @@ def hand_in(
                     403, " ".join([*late_cost(now, transcript, served.id), _("Ask your instructor for an extension.")])
                 )
             if cautions:
-                raise Unconfirmed(cautions, lateness.days)
+                raise Unconfirmed(cautions, days)
             feedback.ask(db, attempt.id, options)
             if work.original:
                 originals.save(db, attempt.id, work.original)

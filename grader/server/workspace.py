@@ -26,7 +26,7 @@ from grader.server.drafts import WORK, draft_settings, own_draft, read_json, req
 from grader.server.pages import FOLDERS
 from grader.server.queue import queue
 from grader.server.site import served_assignment
-from grader.server.uploads import uploaded_files, work_from
+from grader.server.uploads import answers, uploaded_files, work_from
 
 INPUT_LENGTH = 10_000
 VERDICT_SECONDS = 3
@@ -48,15 +48,19 @@ def opening(served: ServedAssignment, standing: Standing) -> dict[str, Any]:
     """Returns what the editor starts with. A draft goes before a newer hand-in only if it would otherwise be lost."""
     draft, newest = own_draft(WORK + served.id), editing.latest(standing)
     is_unsent = editing.is_unsent(served, standing, draft)
-    is_behind = bool(newest and (not draft or editing.is_after(newest, draft)))
-    texts = draft.texts if draft else {}
-    handed_in = editing.work_of(newest.attempt.id) if newest and is_behind and not is_unsent else None
+    is_behind = newest and (not draft or editing.is_after(newest, draft))
+    work, newer = editing.work_of(newest.attempt.id) if newest and is_behind else None, None
+    if newest and work and draft:
+        if editing.gives(served, draft, work):
+            work, is_unsent = None, False
+        elif is_unsent or editing.would_lose(served, standing, draft, work):
+            work, newer = None, newest.attempt.id
     queue().prepare(served)
     return _same_for_all(served, current_language()) | {
-        "draft": draft_settings(WORK + served.id, draft) | {"texts": texts},
-        "handed_in": handed_in and editing.opened(served, handed_in),
+        "draft": draft_settings(WORK + served.id, draft) | {"texts": draft.texts if draft else {}},
+        "handed_in": work and editing.opened(served, work),
         "is_unsent": is_unsent,
-        "newer": newest.attempt.id if newest and is_behind and is_unsent else None,
+        "newer": newer,
     }
 
 
@@ -84,7 +88,7 @@ def check(assignment: str) -> ResponseReturnValue:
     work, options = editing.work_in(served, sent.texts), FeedbackOptions(current_language())
     started = submitting.start_check(served, work, options, own_input=sent.own_input)
     queue().checks.wait_for(started, VERDICT_SECONDS)
-    return _summary(started)
+    return _summary(started) | {"caution": editing.passed_over(served, sent.texts, work)}
 
 
 @blueprint.get("/checks/<id_>/summary")
@@ -113,7 +117,10 @@ def replay(id_: str) -> ResponseReturnValue:
 def hand_in(assignment: str) -> ResponseReturnValue:
     served, sent = served_assignment(assignment), read_json(Edited)
     work, options = editing.work_in(served, sent.texts), FeedbackOptions(current_language())
-    id_ = submitting.hand_in(served, work, options, key=sent.key, days_accepted=sent.days_late, sure=sent.sure)
+    doubt = editing.passed_over(served, sent.texts, work)
+    id_ = submitting.hand_in(
+        served, work, options, key=sent.key, days_accepted=sent.days_late, sure=sent.sure, doubt=doubt
+    )
     return {"url": url_for("student.attempt", id_=id_)}
 
 
@@ -123,17 +130,26 @@ def upload(assignment: str) -> ResponseReturnValue:
     """Answers with the editor's new files. Those that are no answer by themselves, such as data, join the others."""
     served, files = served_assignment(assignment), uploaded_files()
     try:
-        return {"texts": list(editing.opened(served, work_from(served, files)).items())}
-    except BadRequest as refusal:
-        try:
-            own = msgspec.json.decode(request.form.get("texts", ""), type=Texts)
-            joined = work_from(served, (editing.files_in(served, editing.without_originals(own)) | dict(files)).items())
-        except (BadRequest, msgspec.DecodeError):
-            raise refusal from None
-        texts = editing.opened(served, joined)
-        if not all(name in texts and data.strip() for name, data in files):
+        work = work_from(served, files)
+    except BadRequest:
+        if not (texts := _joined(served, files)):
             raise
-        return {"texts": list((own | texts).items())}
+    else:
+        is_answer = served.exercise.assignment.work or answers(served, dict(files))
+        texts = (None if is_answer else _joined(served, files)) or editing.opened(served, work)
+    return {"texts": list(texts.items())}
+
+
+def _joined(served: ServedAssignment, files: list[tuple[str, bytes]]) -> Texts | None:
+    """Returns the editor's files with these, if its answer stays the answer and takes them all along."""
+    try:
+        own = msgspec.json.decode(request.form.get("texts", ""), type=Texts)
+        joined = work_from(served, (editing.files_in(served, editing.without_originals(own)) | dict(files)).items())
+    except (BadRequest, msgspec.DecodeError):
+        return None
+    if all(name in joined.files and name != joined.submission.main and data.strip() for name, data in files):
+        return own | editing.opened(served, joined)
+    return None
 
 
 @blueprint.post("/attempts/<int:id_>/open")

@@ -2,7 +2,7 @@
 // Keeps what is typed: on the server, and in this browser for as long as the server does not have it.
 // `box` is what the macro `draft_status` made. `read` gives the texts, and `write` shows others in their place.
 window.keepDraft ??= (box, settings, { read, write }) => {
-  const PAUSE = 1000, LONGEST_WAIT = 5000, RETRY = 3000, TIMEOUT = 20000;
+  const PAUSE = 1000, LONGEST_WAIT = 5000, RETRY = 3000, TIMEOUT = 20000, ANCESTORS = 10;
   const { topic, tag } = settings;
   const part = (name) => box.querySelector(`[data-part=${name}]`);
   const random = (length) => crypto.getRandomValues(new Uint8Array(length));
@@ -10,13 +10,24 @@ window.keepDraft ??= (box, settings, { read, write }) => {
   const fromHex = (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
   const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-  // A version is named "writer.count". `ancestors` has the last count that these texts contain of each writer, so a
-  // save whose answer was lost is not taken for someone else's.
+  // Each visit to the page is a writer, and counts its changes. A version is "writer.count", followed by the versions
+  // that it grew from. So neither a save whose answer was lost nor an old copy is taken for someone else's work.
   const writer = toHex(random(8));
-  let ancestors = {}, count = 0, base = settings.version, stored = read();
+  let ancestors = settings.version, count = 0, counted, base = settings.version, stored = read();
   let timer, since, saving, rival, renew = false, isKept = true, copying = Promise.resolve();
   const rivals = [];
   const isSaved = () => same(read(), stored);
+  const steps = (version) => version.split(" ").filter(Boolean);
+
+  function versionOf(texts) {
+    if (!same(texts, counted)) [count, counted] = [count + 1, texts];
+    return [`${writer}.${count}`, ...new Set(steps(ancestors))].slice(0, 1 + ANCESTORS).join(" ");
+  }
+
+  function grewFrom(version, older) {
+    const [theirs, number] = older.split(/[. ]/);
+    return steps(version).map((step) => step.split(".")).some((step) => step[0] === theirs && Number(step[1]) >= Number(number));
+  }
 
   // Whoever uses this browser next lacks the key. Plain HTTP has no encryption, so there the copy ends with the tab.
   const prefix = `draft ${tag} ${topic} `;
@@ -39,7 +50,7 @@ window.keepDraft ??= (box, settings, { read, write }) => {
     isKept = false;
     const mine = (copying = copying.then(async () => {
       if (mine !== copying) return;
-      const copy = { texts: read(), base, ancestors: { ...ancestors, [writer]: count + 1 }, time: Date.now() };
+      const texts = read(), copy = { texts, base, version: versionOf(texts), time: Date.now() };
       try {
         if (isSaved()) storage().removeItem(prefix + writer);
         else storage().setItem(prefix + writer, await sealed(copy));
@@ -82,9 +93,8 @@ window.keepDraft ??= (box, settings, { read, write }) => {
   }
 
   async function send() {
-    const texts = read(), version = `${writer}.${++count}`;
+    const texts = read(), version = versionOf(texts);
     const body = JSON.stringify({ topic, version, base, texts, renew });
-    ancestors[writer] = count;
     stored = null; // the server may take it, even if no answer comes
     const headers = { "X-Visitor": tag, "Content-Type": "application/json" };
     const options = { method: "POST", headers, body, keepalive: body.length < 20000, signal: AbortSignal.timeout(TIMEOUT) };
@@ -97,17 +107,37 @@ window.keepDraft ??= (box, settings, { read, write }) => {
       show(isSaved() ? "saved" : "saving");
       return true;
     }
-    if (response?.status === 409) {
-      const [theirs, number] = answer.version.split(".");
-      if (Number(number) <= ancestors[theirs]) return (base = answer.version), send();
+    if (response?.status === 409 && answer?.version) {
+      if (grewFrom(version, answer.version)) return (base = answer.version), send();
       return offer(answer), false;
     }
-    if (response?.status === 403) leaveVisit();
+    if (response?.status === 403 && answer?.message) leaveVisit(); // a firewall's 403 says nothing about the visit
     renew ||= response?.status === 401;
     await keepCopy();
     show("failed", response?.status === 401 ? box.dataset.signedOut : answer?.message ?? box.dataset.offline);
     later(RETRY);
     return false;
+  }
+
+  // A tab that was left open must not pass off its old texts as the saved ones. Tells whether there is a choice to make.
+  async function compare() {
+    if ((await save()) && !document.hidden) {
+      const options = { headers: { "X-Visitor": tag }, signal: AbortSignal.timeout(TIMEOUT) };
+      const response = await fetch(`${box.dataset.url}?${new URLSearchParams({ topic, base })}`, options).catch(() => null);
+      const other = await response?.json().catch(() => null);
+      if (other?.version && !rival && !saving) {
+        if (same(other.texts, read())) continueFrom(other);
+        else if (grewFrom(versionOf(read()), other.version)) (stored = null), changed(); // as after a restore from a backup
+        else offer(other);
+      }
+    }
+    return Boolean(rival);
+  }
+
+  // Only a copy has a `name`.
+  function continueFrom({ version, texts, name }) {
+    [ancestors, counted] = [`${version} ${ancestors}`, null];
+    if (!name) [base, stored] = [version, texts];
   }
 
   // `other` is the server's draft, or a copy that another tab left here.
@@ -121,8 +151,8 @@ window.keepDraft ??= (box, settings, { read, write }) => {
   }
 
   function choose(takesOther) {
-    const { version, texts, name } = rival;
-    if (version) [base, stored] = [version, texts];
+    const { texts, name } = rival;
+    continueFrom(rival);
     if (takesOther) write(texts);
     offer(rivals.shift());
     changed();
@@ -136,12 +166,13 @@ window.keepDraft ??= (box, settings, { read, write }) => {
     }
     copies.sort((one, other) => other.time - one.time);
     for (const copy of copies) {
-      if (!same(copy.texts, read()) && !isSaved()) {
+      const isNews = !same(copy.texts, read()) && !grewFrom(ancestors, copy.version);
+      if (isNews && !isSaved()) {
         rivals.push(copy);
         continue;
       }
-      if (!same(copy.texts, read())) {
-        ({ base, ancestors } = copy);
+      if (isNews) {
+        [base, ancestors] = [copy.base, copy.version];
         write(copy.texts, { isRecovered: true });
         await keepCopy();
       }
@@ -155,11 +186,12 @@ window.keepDraft ??= (box, settings, { read, write }) => {
   part("theirs").addEventListener("click", () => choose(true));
   addEventListener("online", save);
   addEventListener("pagehide", save);
-  document.addEventListener("visibilitychange", save);
+  document.addEventListener("visibilitychange", compare);
+  addEventListener("focus", compare);
   addEventListener("beforeunload", (event) => isSaved() || isKept || event.preventDefault());
   // Signing out or changing the language waits for the save, since the student may never use this computer again.
   (window.unsavedDrafts ??= []).push(save);
   if (settings.version) show("saved");
   recover().catch(() => {}); // a frame in another site may have no storage
-  return { changed, save, isSaved };
+  return { changed, save, compare, isSaved };
 };

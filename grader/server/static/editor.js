@@ -6,6 +6,8 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
   const suffixOf = (path) => path.match(/\.\w+$/)?.[0];
   const languageOf = (path) => suffixes[suffixOf(path)];
   const isAttached = (text) => text[0] === "\0";
+  // Tabs and spaces look the same, and Python refuses a mix of them.
+  const indentAlike = (session, text) => session.setUseSoftTabs(text.match(/^([\t ])[\t ]*\S/m)?.[1] !== "\t");
   const { Range } = ace.require("ace/range");
   const sessions = new Map();
   let texts = new Map(), current, marks = [], followed, isFilling = false;
@@ -39,7 +41,8 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
       session.setOptions({ useWorker: false, tabSize: 4, mode: `ace/mode/${modes[suffixOf(path)] ?? "text"}` });
       session.on("change", () => {
         if (isFilling) return;
-        texts.set(path, session.getValue());
+        texts.set(path, session.getValue().replace(/\p{Surrogate}/gu, "\uFFFD")); // Ace can cut an emoji in half
+        indentAlike(session, texts.get(path));
         onChange();
       });
       sessions.set(path, session);
@@ -51,7 +54,7 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
     const isOwn = texts.has(path), text = textOf(path);
     current = path;
     view.setSession(sessionOf(path));
-    view.session.setUseSoftTabs(!/^\t/m.test(text));
+    indentAlike(view.session, text);
     view.setReadOnly(!isOwn || isAttached(text));
     field.setAttribute("aria-label", `${byId("editor").dataset.label}: ${path}`);
     byId("given-note").hidden = isOwn || isAttached(text);
@@ -168,7 +171,7 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
 
   new ResizeObserver(() => view.resize()).observe(byId("editor"));
   return {
-    all: () => texts, inUse, language, fill, take, chooseLanguage, mark, follow, goTo, add, view,
+    all: () => texts, inUse, isInUse, language, fill, take, chooseLanguage, mark, follow, goTo, add, view,
     remove: () => fill([...texts].filter(([path]) => path !== current)),
   };
 }

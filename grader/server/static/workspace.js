@@ -25,7 +25,7 @@ if (window.ace) {
       else replace(show);
     },
   });
-  let checked, undo;
+  let checked;
   remind();
 
   function changed() {
@@ -43,11 +43,17 @@ if (window.ace) {
     byId("problem").hidden = !problem;
   }
 
-  // Whatever replaces the files can be taken back.
+  // Whatever replaces the files can be taken back. Undo goes round all that was replaced, so it loses nothing itself.
+  const replaced = [];
+  function undo() {
+    const before = replaced.pop();
+    replace(() => editor.fill(before));
+    replaced.unshift(replaced.pop());
+  }
+
   function replace(change) {
-    const before = [...editor.all()];
+    replaced.push([...editor.all()]);
     change();
-    undo = () => replace(() => editor.fill(before));
     byId("replaced").hidden = false;
     byId("newer")?.remove();
     changed();
@@ -68,7 +74,7 @@ if (window.ace) {
     if (button.getAttribute("aria-busy") === "true") return;
     button.setAttribute("aria-busy", true);
     tell();
-    await work().finally(() => button.removeAttribute("aria-busy"));
+    return work().finally(() => button.removeAttribute("aria-busy"));
   }
 
   // On a wide screen, one panel at a time stands beside the code. On a narrow one, all stand below each other.
@@ -123,7 +129,7 @@ if (window.ace) {
       remind();
     };
     let answer = await ask(urls.check, { texts: asObject(texts), own_input: ownInput });
-    const url = answer?.url;
+    const { url, caution } = answer ?? {};
     const next = async (seen) => {
       for (let wait = 150; mine === newest; wait = Math.min(wait * 1.5, 3000)) {
         await pause(wait);
@@ -134,6 +140,7 @@ if (window.ace) {
     if (answer?.state === "waiting") answer = await next("waiting");
     if (!answer || mine !== newest) return;
     if (answer.problem) return tell(answer.problem);
+    if (caution) tell(caution);
     show(answer);
     showPanel("result");
     byId("result").scrollTop = 0;
@@ -143,12 +150,16 @@ if (window.ace) {
   }
 
   async function handIn(accepted = {}) {
-    await Promise.race([draft.save(), pause(500)]); // a slow save must not make the work late
+    const hasRival = await Promise.race([draft.compare(), pause(500)]); // a slow save must not make the work late
+    if (hasRival && !accepted.sure && !(await confirmed(words.otherVersion))) return;
     const answer = await ask(urls.handIn, { texts: asObject(editor.inUse()), key, ...accepted }, words.noReceipt);
     if (answer?.url) return location.assign(answer.url);
-    if (!answer) return;
-    byId("cautions").replaceChildren(...answer.message.split("\n").map((text) => Object.assign(document.createElement("li"), { textContent: text.replaceAll("`", "") })));
-    if (await chosenIn("confirm")) await handIn({ days_late: answer.days_late, sure: true });
+    if (answer && (await confirmed(answer.message))) await handIn({ days_late: answer.days_late, sure: true });
+  }
+
+  function confirmed(cautions) {
+    byId("cautions").replaceChildren(...cautions.split("\n").map((text) => Object.assign(document.createElement("li"), { textContent: text.replaceAll("`", "") })));
+    return chosenIn("confirm");
   }
 
   // Gives the value of the button that closed the dialog.
@@ -172,22 +183,26 @@ if (window.ace) {
     const answer = await ask(urls.upload, form);
     if (answer) replace(() => editor.take(answer.texts, { merge: settings.is_project }));
     byId("upload").value = "";
+    return Boolean(answer);
   }
 
-  let uploading = Promise.resolve();
+  // A button that is pressed during an upload is meant for the new files, so it does nothing if they are refused.
+  let uploading;
   const on = (id, name, listener) => byId(id)?.addEventListener(name, listener);
-  const press = (id, work) => on(id, "click", () => busy(byId(id), () => uploading.then(work)));
-  const startUpload = (files) => (uploading = busy(byId("upload").parentElement, () => upload([...files])));
+  const press = (id, work) => on(id, "click", () => busy(byId(id), async () => (await (uploading ?? true)) && work()));
+  const startUpload = (files) => (uploading ??= busy(byId("upload").parentElement, () => upload([...files])).finally(() => (uploading = null)));
   press("check", () => check());
   press("run", () => check(byId("own-input").value));
   press("hand-in", () => handIn());
   press("start-again", async () => startFrom(await chosenIn("starts")));
   press("open-newer", () => startFrom(byId("open-newer").value));
   press("add-file", async () => {
-    if (await chosenIn("new-file")) editor.add(byId("file-name").value), changed();
+    if (!(await chosenIn("new-file"))) return;
+    if (editor.isInUse(byId("file-name").value)) editor.add(byId("file-name").value), changed();
+    else tell(words.otherLanguage);
   });
   on("remove-file", "click", () => replace(editor.remove));
-  on("undo", "click", () => undo());
+  on("undo", "click", undo);
   on("keep", "click", () => (byId("replaced").hidden = true));
   on("language", "change", ({ target }) => (editor.chooseLanguage(target.value), changed()));
   on("upload", "change", ({ target }) => target.files.length && startUpload(target.files));
