@@ -445,6 +445,10 @@ def test_a_comment_that_staff_are_typing_is_kept_until_it_is_sent(course, comput
     page.click("[value=save]")
     page.wait_for_selector(".staff-comment >> text=Well done!")
     assert page.input_value("#mark [name=comment]") == "" and not stored(course, "prof", f"form/mark/double/{ana}")
+    page.fill("#mark [name=comment]", "Also:")
+    page.click(".edit")  # its question is answered with No
+    page.select_option("#earlier", index=1)
+    assert page.input_value("#mark [name=comment]") == "Also:\nWell done!"
 
 
 @pytest.mark.slow

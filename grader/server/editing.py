@@ -129,7 +129,7 @@ def is_unsent(served: ServedAssignment, standing: Standing, draft: SavedDraft | 
     return not any(gives(served, draft, work) for work in _work_around(standing, draft))
 
 
-def gives(served: ServedAssignment, draft: Draft, work: Work) -> bool:
+def gives(served: ServedAssignment, draft: SavedDraft, work: Work) -> bool:
     """Tells whether handing in the draft would give this work. It may have files that a hand-in leaves out."""
     texts, sent = _in_use(served, draft.texts), _texts(served, _files_of(work))[0]
     if _same_code(texts, sent):
@@ -139,7 +139,7 @@ def gives(served: ServedAssignment, draft: Draft, work: Work) -> bool:
     return False
 
 
-def would_lose(served: ServedAssignment, standing: Standing, draft: Draft, work: Work) -> bool:
+def would_lose(served: ServedAssignment, standing: Standing, draft: SavedDraft, work: Work) -> bool:
     """Tells whether the draft's files in this work's language hold anything that is nowhere else."""
     known = [
         *stub_texts(served).values(),
@@ -149,7 +149,7 @@ def would_lose(served: ServedAssignment, standing: Standing, draft: Draft, work:
     return not {*replaced.values()} <= {"", *(text for texts in known for text in texts.values())}
 
 
-def _work_around(standing: Standing, draft: Draft) -> list[Work]:
+def _work_around(standing: Standing, draft: SavedDraft) -> list[Work]:
     before = [assessed for assessed in standing.attempts if not is_after(assessed, draft)]
     around = *before[-1:], *standing.attempts[len(before) :][:1]
     return [work for assessed in around if (work := work_of(assessed.attempt.id))]

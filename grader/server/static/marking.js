@@ -9,6 +9,10 @@ addEventListener("DOMContentLoaded", () => {
   // Work of one file has no list of files to choose from, and its marks name none.
   const paths = field("file").options;
 
+  // What the marker typed is never replaced in silence by a comment that is stored anyway.
+  let filledIn = "";
+  const ownComment = () => (field("comment").value === filledIn ? "" : field("comment").value.trim());
+
   function fill({ reach, ...values }, focus = "comment") {
     for (const [name, value] of Object.entries(values)) {
       if (name === "final") field(name).checked = Boolean(value);
@@ -69,7 +73,9 @@ addEventListener("DOMContentLoaded", () => {
     const { comment, ...rest } = target.selectedOptions[0].dataset;
     const untyped = ([name]) => ["", brought[name]].includes(field(name).value);
     brought = Object.fromEntries(Object.entries(rest).filter(untyped));
-    fill({ comment, ...brought }, null);
+    const own = ownComment();
+    fill({ comment: own ? `${own}\n${comment}` : comment, ...brought }, null);
+    filledIn = comment;
   });
   byId("cancel").addEventListener("click", () => {
     fill({ mark: "", version: "", item: "", points: "", file: "", line: "", comment: "", final: "", reach: "" });
@@ -169,7 +175,11 @@ addEventListener("DOMContentLoaded", () => {
   // The replay takes Space, W and the arrows for its own whenever it is in view.
   for (const name of ["keydown", "keyup"]) panel.addEventListener(name, (event) => event.stopPropagation());
 
-  panel.addEventListener("click", ({ target }) => target.matches(".edit") && fill({ ...target.dataset }));
+  panel.addEventListener("click", ({ target }) => {
+    if (!target.matches(".edit") || (ownComment() && !confirm(form.dataset.unsent))) return;
+    fill({ ...target.dataset });
+    filledIn = field("comment").value;
+  });
   let leaving = false;
   addEventListener("beforeunload", (event) => unsent && !leaving && event.preventDefault());
   panel.addEventListener("submit", (event) => {
