@@ -427,6 +427,16 @@ def test_the_next_student_on_a_shared_computer_sees_nothing(course, computer):
 
 
 @pytest.mark.slow
+def test_an_older_tab_can_sign_out_after_the_link_was_opened_again(course, computer):
+    context = computer()
+    first, second = (sign_in(context, course, ana) for ana in [next(students)] * 2)
+    first.click("text=Sign out")
+    first.wait_for_selector("#sign-in")
+    second.goto(f"{course.site.url}/assignments")
+    assert second.is_visible("#sign-in")
+
+
+@pytest.mark.slow
 def test_a_comment_that_staff_are_typing_is_kept_until_it_is_sent(course, computer):
     course.visit(ana := next(students)).hand_in(RIGHT)
     wait_until(lambda: not course.due())

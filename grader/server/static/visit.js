@@ -7,8 +7,10 @@
     document.body.hidden = true;
     location.replace(home);
   };
-  tabs.onmessage = ({ data }) => data !== tag && leaveVisit();
-  tabs.postMessage(tag);
+  // Opening one's link again outdates the forms of the other tabs, Sign out among them, so each page shares its token.
+  const tokens = document.getElementsByName("csrf_token");
+  tabs.onmessage = ({ data }) => (data.tag === tag ? tokens.forEach((field) => (field.value = data.token)) : leaveVisit());
+  tabs.postMessage({ tag, token: tokens[0].value });
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
   for (const form of document.currentScript.closest("nav").querySelectorAll("form")) {
@@ -19,7 +21,7 @@
         await Promise.all(unsavedDrafts.map((save) => save()));
         isSaved = true;
         setTimeout(() => form.requestSubmit(event.submitter));
-      } else if (form.id === "sign-out") tabs.postMessage("");
+      } else if (form.id === "sign-out") tabs.postMessage({});
     });
   }
 }
