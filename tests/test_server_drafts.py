@@ -105,7 +105,8 @@ def test_the_student_is_told_of_a_file_that_is_not_graded_and_keeps_it():
 def test_an_uploaded_helper_joins_the_code_and_an_answer_replaces_it():
     with served(write_served_course()) as course:
         ana, own = course.visit("ana"), {"double.py": "from h import f\n\n\ndef double(n):\n    return f(n)\n"}
-        for name, code, kept in ("h.py", "def f(n):\n    return 2 * n\n", own), ("hw.py", RIGHT, {}):
+        helper = "def f(n):\n    return 2 * n\n"
+        for name, code, kept in ("h.py", helper, own), ("hw.py", RIGHT, {}), ("misnamed.py", helper, {}):
             form = {"files": (io.BytesIO(code.encode()), name), "texts": json.dumps(own)}
             answer = ana.client.post("/assignments/double/editor/upload", data=form, headers=ana.script_headers())
             assert dict(answer.json["texts"]) == kept | {name: code}

@@ -76,6 +76,11 @@ class Chooser:
         except Exception as error:  # a language plugin that fails on one student's file must not end the run
             raise Unusable(FAULT, f"Reading the files crashed: {type(error).__name__}: {error}") from error
 
+    def imported(self, entries: list[DownloadEntry]) -> dict[str, bytes]:
+        """Returns the files that the answer among these imports."""
+        handed_in = StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells)
+        return self._helpers(self._main_file(handed_in, [])[0], handed_in)
+
     def _choose(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]]:
         if not handed_in.sources:
             if not handed_in.problems and (typed := self._from_text_box(handed_in)):

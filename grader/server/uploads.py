@@ -125,6 +125,15 @@ def recognise(assignments: Iterable[ServedAssignment], files: Mapping[str, bytes
     return found[0]
 
 
+def are_helpers(served: ServedAssignment, files: Mapping[str, bytes], code: Mapping[str, bytes]) -> bool:
+    """Tells whether the answer in `code` imports any of the files, which are no answer themselves."""
+    if code and not answers(served, files):
+        with suppress(Unusable):
+            imported = served.chooser.imported(_entries({**code, **files}.items())).values()
+            return any(data in imported for data in files.values())
+    return False
+
+
 def answers(served: ServedAssignment, files: Mapping[str, bytes]) -> bool:
     """Tells whether some file has the name of the assignment's stub, or defines something that it grades."""
     exercise, wanted = served.exercise, _graded_names(served) - {"main"}

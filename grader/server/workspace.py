@@ -1,5 +1,6 @@
 """The editor on an assignment's page, and what its script asks for: checks, runs, uploads and hand-ins."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -26,7 +27,7 @@ from grader.server.drafts import WORK, draft_settings, own_draft, read_json, req
 from grader.server.pages import FOLDERS
 from grader.server.queue import queue
 from grader.server.site import served_assignment
-from grader.server.uploads import answers, uploaded_files, work_from
+from grader.server.uploads import Work, are_helpers, uploaded_files, work_from
 
 INPUT_LENGTH = 10_000
 VERDICT_SECONDS = 3
@@ -129,26 +130,34 @@ def hand_in(assignment: str) -> ResponseReturnValue:
 def upload(assignment: str) -> ResponseReturnValue:
     """Answers with the editor's new files. Those that are no answer by themselves, such as data, join the others."""
     served, files = served_assignment(assignment), uploaded_files()
+    own, code = _in_editor(served)
     try:
         work = work_from(served, files)
     except BadRequest:
-        if not (texts := _joined(served, files)):
+        if not (joined := _joined(served, dict(files), code)):
             raise
     else:
-        is_answer = served.exercise.assignment.work or answers(served, dict(files))
-        texts = (None if is_answer else _joined(served, files)) or editing.opened(served, work)
-    return {"texts": list(texts.items())}
+        is_helper = not served.exercise.assignment.work and are_helpers(served, dict(files), code)
+        if not (joined := _joined(served, dict(files), code) if is_helper else None):
+            return {"texts": list(editing.opened(served, work).items())}
+    return {"texts": list((own | editing.opened(served, joined)).items())}
 
 
-def _joined(served: ServedAssignment, files: list[tuple[str, bytes]]) -> Texts | None:
-    """Returns the editor's files with these, if its answer stays the answer and takes them all along."""
+def _in_editor(served: ServedAssignment) -> tuple[Texts, dict[str, bytes]]:
+    """An upload may be what mends files that cannot be read, so those count as none."""
     try:
         own = msgspec.json.decode(request.form.get("texts", ""), type=Texts)
-        joined = work_from(served, (editing.files_in(served, editing.without_originals(own)) | dict(files)).items())
+        return own, editing.files_in(served, editing.without_originals(own))
     except (BadRequest, msgspec.DecodeError):
-        return None
-    if all(name in joined.files and name != joined.submission.main and data.strip() for name, data in files):
-        return own | editing.opened(served, joined)
+        return {}, {}
+
+
+def _joined(served: ServedAssignment, files: dict[str, bytes], code: dict[str, bytes]) -> Work | None:
+    """Returns the editor's work with the uploaded files, if it takes them all along."""
+    with suppress(BadRequest):
+        joined = work_from(served, (code | files).items())
+        if all(name in joined.files and data.strip() for name, data in files.items()):
+            return joined
     return None
 
 
