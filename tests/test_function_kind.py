@@ -1,11 +1,11 @@
-import re
 from pathlib import Path
 
 import pytest
 from exercises import calls, exercise
-from helpers import ROOT, cli, codes, grade_text
+from helpers import cli, codes, grade_text
 from hypothesis import given
 from hypothesis import strategies as st
+from manual import example
 
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError
@@ -28,13 +28,9 @@ BY_SELECTION = """
 IDENTITY = "def f(x):\n    return x\n"
 
 
-def documented(number):
-    return re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/write/functions.md").read_text(), re.DOTALL)[number]
-
-
 def test_the_short_form_works_as_documented():
     Path("top_k.py").write_text(TOP_K)
-    Path("top.yaml").write_text(documented(0))
+    Path("top.yaml").write_text(example("write/functions.md", "# top_k.yaml"))
     task = Exercise(Path("top.yaml"))
     right, cheat = grade_text(BY_SELECTION, task), grade_text(TOP_K, task)
     assert (right.passed, right.score, right.max_score) == (True, 100, 100)
@@ -182,7 +178,7 @@ def test_slower_work_passes_unless_efficiency_is_asked_for():
 
 
 def test_generated_cases_are_fixed_by_their_seed():
-    task = exercise("", documented(1))
+    task = exercise("", example("write/functions.md", "search(xs, choice(xs))"))
     assert len(task.cases) == 10
     assert next(case.call.args[0][:4] for case in task.cases if case.hidden) == [-99, -90, -63, -51]
     more = task.kind.more_cases(task.assignment, 20)

@@ -1,10 +1,10 @@
-import re
 import shutil
 from pathlib import Path
 
 import pytest
 from exercises import exercise
-from helpers import ROOT, cli, codes, grade_text, need
+from helpers import cli, codes, grade_text, need
+from manual import example
 
 from grader.assignment.exercise import Exercise
 from grader.kinds.printed import TextComparison
@@ -16,9 +16,7 @@ SUM = "print(sum(map(int, xs.split())))"
 @pytest.fixture
 def task():
     Path("total.py").write_text(TOTAL)
-    Path("sum.yaml").write_text(
-        re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/write/programs.md").read_text(), re.DOTALL)[0]
-    )
+    Path("sum.yaml").write_text(example("write/programs.md", "# total.yaml"))
     return Exercise(Path("sum.yaml"))
 
 
