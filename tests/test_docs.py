@@ -138,7 +138,7 @@ def test_yaml_examples_load_and_their_references_pass(page_file):
         elif not set(data) <= ASSIGNMENT_KEYS:
             msgspec.convert(COURSE | data, Settings)
         elif whole:
-            check_assignment(yaml.safe_dump(whole | data), whole | data, graded=False)
+            check_assignment(yaml.safe_dump(whole | data, sort_keys=False), whole | data, graded=False)
         else:
             msgspec.convert(ASSIGNMENT | data, Registry().kinds["function"].schema)
 
