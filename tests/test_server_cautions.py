@@ -77,6 +77,7 @@ def test_what_lateness_costs_a_teammate_is_asked_about_even_if_the_sender_is_on_
         ]
         assert 'name="days_late" value="2"' in ana.get(ana.hand_in().location).text and len(course.attempts()) == 1
         assert ana.from_editor("hand-in", {"double.py": RIGHT}, days_late=asked["days_late"]).status_code == 200
+        assert "For a teammate, being late costs 10% of the maximum." in ana.api("attempts/2").json["hand_in"]["notes"]
 
 
 def test_an_excused_student_is_shown_no_penalty():

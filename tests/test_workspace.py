@@ -343,6 +343,22 @@ def test_an_old_copy_or_an_old_tab_does_not_pass_for_the_latest_work(course, com
 
 
 @pytest.mark.slow
+def test_an_open_tab_saves_again_what_a_restore_took_back(course, computer):
+    page = sign_in(computer(), course, ana := next(students))
+    replace_code(page, WRONG)
+    status(page, "Draft saved")
+    with course.store.reading() as db:
+        old = drafts.get(db, ana, "work/double")
+    replace_code(page, RIGHT)
+    status(page, "Draft saved")
+    with course.store.writing() as db:
+        drafts.remove(db, ana, "work/double")
+    course.visit(ana).save(old.texts, old.version)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    wait_until(lambda: page.wait_for_timeout(20) or stored(course, ana) == {"double.py": RIGHT})
+
+
+@pytest.mark.slow
 def test_a_full_storage_does_not_bring_older_code_back(course, computer):
     context = computer()
     page = sign_in(context, course, ana := next(students))

@@ -22,7 +22,7 @@ from grader.records.workers.protocol import FeedbackOptions
 from grader.server import results, submitting
 from grader.server.access import MARKERS, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment
-from grader.server.cautions import grace_taken, score_of
+from grader.server.cautions import cost_to_team, grace_taken, score_of
 from grader.server.drafts import read_json
 from grader.server.results import OwnAttempt, Result
 from grader.server.site import offered, served_assignment, site
@@ -144,6 +144,8 @@ def _receipt(own: OwnAttempt) -> dict[str, Any]:
         notes.append(_("With the late penalty, your score is {score}.").format(score=score_of(own.standing)))
     if assessed is own.standing.counted and assessed.lateness and assessed.lateness.grace:
         notes += grace_taken(own.transcript, assessed.attempt.assignment)
+    if assessed.time:
+        notes += cost_to_team(assessed.time, own.transcript, assessed.attempt.assignment)
     if rules.public_only:
         notes.append(_("This score is from the public cases only. The results of the hidden cases come later."))
         notes.append(_("Until then, your total and the attempt that counts are provisional."))

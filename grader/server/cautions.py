@@ -33,9 +33,13 @@ def late_cost(now: datetime, before: Transcript, assignment: str, checked: Verdi
     """Returns no sentence for work that is on time for all. `checked` is the work's verdict on the public cases."""
     standing, sentences = before.standings[assignment], _own_cost(now, before, assignment, checked)
     if standing.attempts_left != 0 and not standing.rules.lateness_at(now).too_late:
-        for teammate in _teammates(now, before, assignment):
-            sentences += _cost_to_teammate(now, teammate, assignment)
-    return list(dict.fromkeys(sentences))
+        sentences += cost_to_team(now, before, assignment)
+    return sentences
+
+
+def cost_to_team(time: datetime, own: Transcript, assignment: str) -> list[str]:
+    costs = (_cost_to_teammate(time, teammate, assignment) for teammate in _teammates(time, own, assignment))
+    return list(dict.fromkeys(sentence for cost in costs for sentence in cost))
 
 
 def _teammates(now: datetime, own: Transcript, assignment: str) -> list[Transcript]:
