@@ -138,10 +138,9 @@ def new_from_functions(functions):
 
 
 def new_from_program(file, lines):
-    """The program grows by lines that change nothing, as a long one has many that no case can tell from a slip."""
     source, ending = EXERCISES["program"]["work"][file], "" if file.endswith(".py") else ";"
     last = next(line for line in source.splitlines() if "print" in line)
-    more = "".join(f"total += {n} - {n}{ending}\n" for n in range(lines - source.count("\n")))
+    more = "".join(f"total = total * {n + 2} % 997 + n{ending}\n" for n in range(lines - source.count("\n")))
     Path(file).write_text(source.replace(last, more + last))
     return partial(anew, "bank", "bank", "new", "task", "--from", f"../{file}")
 
