@@ -39,7 +39,7 @@ from workspace import Browser
 
 EXERCISES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())
 LANGUAGES = {".py": "Python", ".java": "Java", ".c": "C"}
-CASES, GROWTH = 10, 10
+CASES, STUDENTS, GROWTH = 10, 50, 10
 PR_SET_CHILD_SUBREAPER = 36
 lasting = contextlib.ExitStack()
 """Ends the servers and watchers."""
@@ -243,12 +243,12 @@ def rows():
         export = f"bank export ../task.yaml --for {target}"
         yield Row(f"bank export: {target}", CASES, "cases", partial(on_exercise, "function", export))
     for name, arguments in ("book", "--out term.csv --students own"), ("backup", "--out b.backup"), ("history", ""):
-        yield Row(f"course {name}", 100, "students", partial(on_course, name, arguments))
-    yield Row("course regrade", 100, "students", regrade)
+        yield Row(f"course {name}", STUDENTS, "students", partial(on_course, name, arguments))
+    yield Row("course regrade", STUDENTS, "students", regrade)
     for path in PAGES:
-        yield Row(f"site: {path}", 100, "students", partial(page, path))
+        yield Row(f"site: {path}", STUDENTS, "students", partial(page, path))
     for (word, right), flags in itertools.product(WORK.items(), ([], ["--check"])):
-        yield Row(f"{' '.join(['--to', *flags])}: {word}", 100, "students", partial(send, flags, right))
+        yield Row(f"{' '.join(['--to', *flags])}: {word}", STUDENTS, "students", partial(send, flags, right))
     for language, file in files("function"):  # last, since an idle watcher takes a little CPU time
         yield Row(f"--watch: {language}", CASES, "cases", partial(watch, file))
 

@@ -2,6 +2,7 @@
 function:
   keys:
     types: {vowels: {parameters: {word: str, start: int}, returns: int}}
+    valid: start == 0
   case: {call: 'vowels("{word}", 0)'}
   slip: [start + 1, start + 2]
   work:

@@ -3,8 +3,8 @@
 import shutil
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
@@ -13,25 +13,41 @@ if TYPE_CHECKING:
 TICK_SECONDS = 1
 
 
-def progress_bar(label: str, total: int, unit: str) -> "tqdm[NoReturn]":
-    return _line(desc=label, total=total, unit=f" {unit}")
+@contextmanager
+def progress_bar(label: str, total: int, unit: str) -> Iterator["tqdm[NoReturn]"]:
+    """Gives a bar to update. Its clock runs on while one item takes long."""
+    with _line(desc=label, total=total, unit=f" {unit}") as bar, _each_tick(bar.refresh):
+        yield bar
 
 
 @contextmanager
 def waiting(label: str) -> Iterator[None]:
     """Counts the seconds of a job of unknown length, once it has taken one. The job itself should print nothing."""
+    line: tqdm[NoReturn] | None = None
+
+    def count() -> None:
+        nonlocal line
+        if line is None:
+            line = shown.enter_context(_line(desc=label, bar_format="{desc}... {n} s", initial=1, miniters=1))
+        else:
+            line.update()
+
+    with ExitStack() as shown, _each_tick(count):
+        yield
+
+
+@contextmanager
+def _each_tick(draw: Callable[[], object]) -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
     done = threading.Event()
 
-    def count() -> None:
-        if not done.wait(TICK_SECONDS):
-            with _line(desc=label, bar_format="{desc}... {n} s", initial=1, miniters=1) as line:
-                while not done.wait(TICK_SECONDS):
-                    line.update()
+    def tick() -> None:
+        while not done.wait(TICK_SECONDS):
+            draw()
 
-    thread = threading.Thread(target=count, daemon=True)
+    thread = threading.Thread(target=tick, daemon=True)
     thread.start()
     try:
         yield

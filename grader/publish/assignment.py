@@ -23,7 +23,7 @@ from grader.i18n import _, localised
 from grader.intake import times
 from grader.intake.files import StudentFiles
 from grader.intake.people import Student
-from grader.progress import progress_bar
+from grader.progress import progress_bar, waiting
 from grader.publish import canvas, history, moodle
 from grader.publish.dashboard import navigation, write_dashboard
 from grader.publish.folder import DASHBOARD, GRADES, INSTRUCTOR, SOURCES, Folder, file_names
@@ -107,10 +107,10 @@ class Publication:
             # A course has a command for its history, which has more than one assignment's marks.
             if term.course.assignments[self._filing.assignment].is_plain and (changes := revisions(db)):
                 folder.write(history.FILE, history.history_csv(changes))
-        with folder.whole(DASHBOARD) as stream:
+        with waiting(_("Writing the files")), folder.whole(DASHBOARD) as stream:
             write_dashboard(book, stream)
         if not self._opens and any(row.platform == "moodle" for row in self._for_lms.students):
-            with folder.whole(moodle.FEEDBACK_ZIP) as stream:
+            with waiting(_("Writing the files")), folder.whole(moodle.FEEDBACK_ZIP) as stream:
                 self.warnings += moodle.write_feedback_zip(self._for_lms, self._uploads.worksheet, folder.path, stream)
             self.to_upload.append(moodle.FEEDBACK_ZIP)
 

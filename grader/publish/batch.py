@@ -24,7 +24,7 @@ from grader.intake.recognising import recognise_class
 from grader.intake.roster import enrol, read_roster
 from grader.intake.students import Intake, take_in
 from grader.intake.tree import Unusable, opened
-from grader.progress import progress_bar
+from grader.progress import progress_bar, waiting
 from grader.publish import canvas, moodle
 from grader.publish.assignment import Publication, Uploads
 from grader.publish.book import offer_of_regrade
@@ -75,8 +75,9 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
     request = _completed(request, term) if term else request
     uploads = _uploads(request)
     with ExitStack() as stack:
-        exercise, intake = stack.enter_context(_download(request))
-        _annotate(intake, request, uploads, exercise, in_course=bool(term))
+        with waiting(_("Reading the work")):
+            exercise, intake = stack.enter_context(_download(request))
+            _annotate(intake, request, uploads, exercise, in_course=bool(term))
         out = _output_folder(request, exercise)
         job = job_for(exercise, require_sandbox=request.require_sandbox, public_too=bool(term))
         workers = stack.enter_context(ExitStack())
@@ -98,17 +99,19 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         if not request.out:
             _require_same_class(folder, intake)
         sheets = MarkSheets(filing, mark_scheme, out)
-        with store.writing() as db:
-            mark_schemes.save(db, assignment, mark_scheme)
-            sheets.apply(db, by, folder.state.scores)  # they were filled in before this download's work was seen
-            filed = filing.file(db, Chooser(exercise), _name_of(request.source), by)
-            marks.pin_to_first_work(db, assignment, sheets.last_id)
-        regrading.start(filing.term, assignment, exercise, job, by=by, retry=True, upgrade=request.all or not term)
-        regrading.reword(filing.term, assignment, job.fingerprint)
+        with waiting(_("Filing the work")):
+            with store.writing() as db:
+                mark_schemes.save(db, assignment, mark_scheme)
+                sheets.apply(db, by, folder.state.scores)  # they were filled in before this download's work was seen
+                filed = filing.file(db, Chooser(exercise), _name_of(request.source), by)
+                marks.pin_to_first_work(db, assignment, sheets.last_id)
+            regrading.start(filing.term, assignment, exercise, job, by=by, retry=True, upgrade=request.all or not term)
+            regrading.reword(filing.term, assignment, job.fingerprint)
 
         def publish_scores() -> None:
-            Publication(filing, exercise, folder, uploads).write_gradebooks()
-            folder.pause()
+            with waiting(_("Writing the files")):
+                Publication(filing, exercise, folder, uploads).write_gradebooks()
+                folder.pause()
             on_scores(out / GRADES)
 
         with workers:
@@ -118,10 +121,11 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
             if hints := Backlog(store, assignment, job, hints=True):
                 publish_scores()
             _work_off(hints, pool, _("Hints"))
-        regrading.finish(filing.term)
 
-        publication = Publication(filing, exercise, folder, uploads)
-        publication.write_gradebooks()
+        with waiting(_("Writing the files")):
+            regrading.finish(filing.term)
+            publication = Publication(filing, exercise, folder, uploads)
+            publication.write_gradebooks()
         publication.write_pages(sources=request.sources)
         folder.finish(publication.scores)
         warnings = sheets.warnings + publication.warnings

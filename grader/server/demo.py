@@ -8,12 +8,12 @@ from typing import Any
 
 import yaml
 from sqlalchemy import Connection
-from tqdm import tqdm
 
 from grader.i18n import _
 from grader.intake import times
 from grader.model.project import Submission
 from grader.model.sums import StaffMark
+from grader.progress import progress_bar
 from grader.records import attempts, grants, marks, messages, queue
 from grader.records.facts import WAITING, Extension
 from grader.server.site import Site
@@ -81,7 +81,7 @@ def wait_for_scores(site: Site) -> None:
             return sum(count for (_assignment, state), count in queue.backlog(db).items() if state == WAITING)
 
     total = waiting()
-    with tqdm(total=total, unit=" submissions", disable=None, leave=False, ncols=79, nrows=24) as bar:
+    with progress_bar(_("Scores"), total, "submissions") as bar:
         while left := waiting():
             bar.update(total - left - bar.n)
             time.sleep(0.1)
