@@ -36,7 +36,7 @@ from grader.plugins import hookspecs
 from grader.plugins.registry import Registry
 
 BUILT_IN_KINDS = [kind for kind in Registry().kinds.values() if type(kind).__module__.startswith("grader.")]
-ASSIGNMENT_KEYS = {key for kind in BUILT_IN_KINDS for key in kind.schema.__struct_fields__}
+KEYS = {kind.name: set(kind.schema.__struct_fields__) for kind in BUILT_IN_KINDS}
 ASSIGNMENT = yaml.safe_load(example("write/assignments.md", "# gcd.yaml"))
 COURSE = yaml.safe_load(example("start/instructors.md", "timezone:"))
 TOOLS = {".java": "javac", ".c": "gcc"}
@@ -123,7 +123,7 @@ def test_the_readme_lists_every_page():
 
 @pages_with("yaml")
 def test_yaml_examples_load_and_their_references_pass(page_file):
-    """A part of an assignment is tried as a change to the whole assignment before it, or else against the schema."""
+    """A part of an assignment is tried as a change to the whole one before it, if it fits, or else against the schema."""
     save_source_files(page_file)
     whole = None
     for block in blocks(page_file, "yaml"):
@@ -135,9 +135,9 @@ def test_yaml_examples_load_and_their_references_pass(page_file):
         elif "kind" in data:
             whole = data
             check_assignment(block.text, data, graded=True)
-        elif not set(data) <= ASSIGNMENT_KEYS:
+        elif not any(set(data) <= keys for keys in KEYS.values()):
             msgspec.convert(COURSE | data, Settings)
-        elif whole:
+        elif whole and set(data) <= KEYS.get(whole["kind"], set()) - {"reference"}:
             check_assignment(yaml.safe_dump(whole | data, sort_keys=False), whole | data, graded=False)
         else:
             msgspec.convert(ASSIGNMENT | data, Registry().kinds["function"].schema)
