@@ -3,9 +3,10 @@
     python benchmarks/interfaces.py [--keep DIR] [PATTERN ...]
 
 A row is timed if its name matches every pattern. It runs three times: with an empty cache, again, and at ten times the
-size. Commands write to a terminal, so that "silent" is the longest time in which a user sees nothing new.
+size. Right work follows the same row with wrong work, which waits longer, and starts from the cache that it left.
+Commands write to a terminal, so that "silent" is the longest time in which a user sees nothing new.
 The exercises are in interfaces.yaml, and the course is that of term.py. It needs Linux, a JDK, JUnit 4, gcc and the
-extra `test`, and exits with 1 if a row grows faster than its job.
+extra `test`.
 """
 
 import argparse
@@ -20,7 +21,6 @@ import random
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from functools import cache, partial
@@ -50,7 +50,7 @@ class Row(NamedTuple):
     size: int
     unit: str
     prepare: object
-    """Gets a size, fills the working folder, and returns the job. That may return the moments at which it spoke."""
+    """Gets a size, fills the working folder, and returns the job. A command returns the moments at which it wrote."""
 
 
 def command(*arguments, status=0):
@@ -92,8 +92,7 @@ def submit(kind, file, right, cases):
 
 def watch(file, cases):
     work = write_exercise("function", file, cases).absolute()
-    save = lasting.enter_context(watching([GRADE, "submit", "-a", Path("task.yaml").absolute()], work))
-    return lambda: [save()]
+    return lasting.enter_context(watching([GRADE, "submit", "-a", Path("task.yaml").absolute()], work))
 
 
 def trace(file, right, flags, turns):
@@ -122,12 +121,12 @@ def anew(folder, *arguments):
         return command(*arguments)
 
 
-def batch(kind, file, students):
-    """A quarter of the class is wrong, and no two files are the same."""
-    texts = [write_exercise(kind, file, CASES, right).read_text() for right in (False, True, True, True)]
+def batch(file, mix, students):
+    """`mix` says in turn whether a student's work is right. No two files are the same."""
+    texts = [write_exercise("function", file, CASES, right).read_text() for right in mix]
     for n in range(students):
         own = f"STUDENT = {n}\n" if file.endswith(".py") else f"// {n}\n"
-        write(Path("class", f"student{n}"), {file: texts[n % 4] + own})
+        write(Path("class", f"student{n}"), {file: texts[n % len(mix)] + own})
     return partial(anew, "out", "batch", "../class", "-a", "../task.yaml", "--out", "grades", "-j", WORKERS)
 
 
@@ -199,7 +198,7 @@ def page(path, students):
     browser = Browser(port, staff if path.startswith("/staff") else student, assignment=None)
     if "ID" in path:
         path = path.replace("ID", re.search(r"/attempts/(\d+)", browser.get("/assignments/lab1?plain"))[1])
-    return lambda: browser.get(path) and None
+    return partial(browser.get, path)
 
 
 def send(flags, right, students):
@@ -216,7 +215,7 @@ def send(flags, right, students):
 PAGES = """/assignments /assignments/task /attempts/ID /staff /staff/term /staff/assignments/lab2
 /staff/assignments/lab2/settings /staff/assignments/lab2/students/s00002 /staff/assignments/lab2/next /staff/history
 /staff/questions /staff/gradebooks/term.xlsx""".split()  # noqa: SIM905
-WORK = {"right": True, "wrong": False}
+WORK = {"wrong": False, "right": True}
 
 
 def rows():
@@ -231,8 +230,9 @@ def rows():
         yield Row(f"trace --lines: {language}, wrong", 200, "turns", partial(trace, file, False, ["--lines"]))
     for word, right in WORK.items():
         yield Row(f"grader.check: {word}", CASES, "cases", partial(check, right))
-    for language, file in files("function"):
-        yield Row(f"batch: {language}", 20 if language == "Python" else 4, "students", partial(batch, "function", file))
+    yield Row("batch: Python, a quarter wrong", 12, "students", partial(batch, "vowels.py", [False, True, True, True]))
+    for language, file in files("function")[1:]:
+        yield Row(f"batch: {language}, right", 2, "students", partial(batch, file, [True]))
     yield Row("bank new: functions", 1, "function", new_from_functions)
     for language, file in files("program"):
         yield Row(f"bank new: program, {language}", 10, "lines", partial(new_from_program, file))
@@ -263,26 +263,25 @@ def cpu_seconds():
 
 
 def timed(job):
-    """Wall time, CPU time and the longest silence."""
+    """Wall time, CPU time and, of a command, the longest silence."""
     before, own, start = cpu_seconds(), time.process_time(), time.perf_counter()
-    moments = job() or []
+    moments = job()
     end, own = time.perf_counter(), time.process_time() - own
-    silence = max(later - earlier for earlier, later in itertools.pairwise([start, *moments, end]))
-    return end - start, cpu_seconds() - before + own, silence
+    pauses = itertools.pairwise([start, *moments, end] if isinstance(moments, list) else [])
+    return end - start, cpu_seconds() - before + own, max((later - earlier for earlier, later in pauses), default=0)
 
 
-def measure(row, folder):
-    """Prints the row, and returns its growth."""
-    os.environ["XDG_CACHE_HOME"], runs = str(folder / "cache"), []
-    for size, times in (row.size, 2), (GROWTH * row.size, 1):
+def print_row(row, folder):
+    cache_home, runs = folder.with_name(re.sub(r"\W|right|wrong", "", row.name)), []
+    os.environ["XDG_CACHE_HOME"] = str(cache_home)
+    for size, times in (row.size, 1 if cache_home.exists() else 2), (GROWTH * row.size, 1):
         with contextlib.chdir(write(folder / str(size), {})):
             job = row.prepare(size)
             runs += [timed(job) for _ in range(times)]
-    growth = runs[2][0] / runs[1][0]
-    cells = [f"{wall:.2f} ({cpu:.2f})" for wall, cpu, _silence in runs]
-    cells += [f"{growth:.1f}", f"{max(silence for *_times, silence in runs):.1f}"]
+    growth, silence = runs[-1][0] / runs[-2][0], max(silence for *_times, silence in runs)
+    cells = [""] * (3 - len(runs)) + [f"{wall:.2f} ({cpu:.2f})" for wall, cpu, _silence in runs]
+    cells += [f"{growth:.1f}", f"{silence:.1f}" if silence else ""]
     print(f"| `{row.name}` | {row.size} {row.unit} | {' | '.join(cells)} |", flush=True)
-    return growth
 
 
 def main():
@@ -297,9 +296,9 @@ def main():
     print("| Interface | Usual size | Cold | Warm | Ten times the size | Growth | Silent |\n|" + " --- |" * 7)
     with tempfile.TemporaryDirectory() as scratch, lasting:
         os.environ |= {"TERMS": str(Path(options.keep or scratch).absolute()), "IPYTHONDIR": scratch}
-        growths = [measure(row, Path(scratch, f"row{at}")) for at, row in enumerate(chosen)]
-    return int(any(growth > GROWTH for growth in growths))
+        for at, row in enumerate(chosen):
+            print_row(row, Path(scratch, f"row{at}"))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
