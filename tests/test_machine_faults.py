@@ -1,6 +1,7 @@
 """A fault of the machine is never a score. Every signal here goes to a process that the test's own session started."""
 
 import errno
+import json
 import os
 import shutil
 import signal
@@ -17,6 +18,7 @@ from helpers import bundled, cli, need, small_maze_assignment, wait_until
 from grader import Budget, Call, GraderFault, Submission, trusted
 from grader.cli import main
 from grader.feedback import templating
+from grader.grading.grade import score_submission
 from grader.intake import tree
 from grader.sandbox import forkserver, launch, session, watchdog
 
@@ -116,6 +118,23 @@ def test_code_cannot_pass_its_own_failure_off_as_the_machines(action, reason, la
 def write_task(reference, extra=""):
     Path("ref.py").write_text(reference)
     Path("task.yaml").write_text(f"format: 1\ntitle: T\nkind: function\nreference: ref.py\ncases: [call: f()]\n{extra}")
+
+
+def test_a_fault_while_explaining_leaves_the_score(monkeypatch, capsys):
+    def score_and_then_fail(*args, **options):
+        report = score_submission(*args, **options)
+        monkeypatch.setattr(session, "launch", no_process)
+        return report
+
+    def no_process(program):
+        refused.append(program)
+        raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    refused = []
+    monkeypatch.setattr("grader.cli.submit.score_submission", score_and_then_fail)
+    Path("work.py").write_text("def factorial(n):\n    return n * factorial(n - 1) if n else 0\n")
+    assert main(["submit", "work.py", "-a", "factorial", "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["score"] == 15 and refused
 
 
 def test_a_full_temporary_disk_is_a_fault_though_the_code_swallows_the_error():

@@ -65,6 +65,8 @@ def require_verdict(exercise, source, fault):
         ),
         ("dot(40)", "pu(); goto(0, -20); pd(); begin_fill(); circle(20); end_fill()", ""),
         (SQUARE, f"def later():\n {SQUARE}\nontimer(later, 100); done()", ""),
+        (SQUARE, f"import tkinter\ndef later():\n {SQUARE}\nontimer(later, 100); tkinter.mainloop()", ""),
+        (SQUARE, f"from tkinter import *\n{SQUARE}\nmainloop()", ""),
         (SQUARE, f"import time\n{SQUARE}\ntime.sleep(20)\nwhile True:\n    pass", ""),
         (SQUARE, f"def main():\n {SQUARE}\n while True: Screen().update()\nmain()", ""),
         ("circle(200)", "for _ in range(360): lt(1); fd(3.4907)", ""),
@@ -232,6 +234,15 @@ def test_the_unique_texts_of_a_column_are_a_list(libraries):
     assert grade_text(
         "import pandas\ndef f(): return pandas.Series(['a', 'a'], dtype='string').unique()", exercise
     ).passed
+
+
+def test_a_gap_in_a_table_is_the_same_under_every_dtype(libraries):
+    source = "import pandas\ndef f(): return pandas.DataFrame({'a': [1, None]}, ['x', None], dtype=float)"
+    exercise = exercise_for(source, "kind: function\nimports: [pandas]\ncases: [{call: f()}]")
+    as_objects = source.replace("float", "object").replace("['x', None]", "pandas.Index(['x', None], object)")
+    assert grade_text(as_objects, exercise).passed
+    assert grade_text(source.replace("float", "'Int64'"), exercise).passed
+    assert not grade_text(source.replace("[1, None]", "[1, 0]"), exercise).passed
 
 
 def test_a_figure_needs_matplotlib_among_the_imports():

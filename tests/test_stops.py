@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from helpers import REFERENCE, codes, edited, grade_text, small_maze_assignment, starting_with
+from helpers import REFERENCE, bundled, codes, edited, grade_text, small_maze_assignment, starting_with
 
 from grader.assignment.exercise import Exercise
 
@@ -120,6 +120,20 @@ def test_a_misspelt_function_is_named():
     [finding] = grade_text(REFERENCE.replace("findMazePath", "findMasePath")).findings
     assert finding.code == "function-missing"
     assert "`findMasePath`" in finding.next_step
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("def factorial(n: Count):\n    return 1", 1),
+        ("@cache\ndef factorial(n):\n    return 1", 1),
+        ("class Solution:\n    def factorial(self, n) -> List[int]:\n        return 1", 2),
+        ("def slow(n):\n    return 1\nfactorial = cache(slow)", 3),
+    ],
+)
+def test_a_definition_that_fails_is_not_called_missing(source, line):
+    [finding] = grade_text(source, bundled("factorial")).findings
+    assert (finding.code, finding.line) == ("exception", line) and "NameError" in finding.message
 
 
 def test_a_failed_top_level_line_is_shown_when_the_search_needs_it():

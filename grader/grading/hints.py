@@ -5,7 +5,7 @@ This takes far longer than scoring and changes no score, so a caller can show th
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -21,6 +21,7 @@ from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
+from grader.sandbox.machine import MachineFault
 from grader.trusted import blamed_on
 
 Step = Callable[[Exercise, Submission, Report], Report]
@@ -31,9 +32,14 @@ def explain(
 ) -> Report:
     """Takes what `score_submission` gave, and gives a report that still has to be redacted.
 
-    `classmates` is work with full marks, from which a fix may be learnt.
+    `classmates` is work with full marks, from which a fix may be learnt. A fault of the machine ends the search, and
+    leaves the score and what was found so far.
     """
-    return _after([with_diagnoses, *_hints(classmates), _with_line_steps], exercise, submission, report)
+    steps: list[Step] = [with_diagnoses, *_hints(classmates), _with_line_steps]
+    with suppress(MachineFault):
+        for step in steps:
+            report = _after([step], exercise, submission, report)
+    return report
 
 
 def with_hints(

@@ -9,6 +9,7 @@ An iterator is {"items": [[value, ...], whether it was cut]}.
 """
 
 import math
+import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -174,11 +175,21 @@ def _from_pandas(value: Any) -> Record | None:
         return Record(type(value).__name__, {"value": str(value)})
     for name, axes in (("DataFrame", ("index", "columns")), ("Series", ("index",)), ("Index", ())):
         if name in names:
-            labels = {axis: getattr(value, axis).tolist() for axis in axes}
-            record = Record(name, {"data": value.astype(object).to_numpy().tolist()} | labels)
+            labels = {axis: _cells(getattr(value, axis)) for axis in axes}
+            record = Record(name, {"data": _cells(value)} | labels)
             record.constructor = ["data"], 1
             return record
     return None
+
+
+def _cells(table: Any) -> Any:
+    """The values of a pandas object, with NaN in each gap. Whether a gap holds None, NA or NaN depends on the dtype."""
+    cells = table.astype(object).to_numpy().copy()
+    missing = sys.modules["pandas"].NA
+    for place, cell in enumerate(cells.flat):
+        if cell is None or cell is missing:
+            cells.flat[place] = math.nan
+    return cells.tolist()
 
 
 def _ratio(parts: list[str]) -> Any:

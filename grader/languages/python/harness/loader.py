@@ -140,7 +140,9 @@ class Loader:
         return self.find(accepted) or self._monitor.halt(self._preparation.failures.get(name) or self.missing(name))
 
     def missing(self, name: str) -> dict[str, Any]:
-        """The stop for a name that is not there. An import that should have brought it may have failed."""
+        """The stop for a name that is not there. Its definition, or an import of it, may have failed."""
+        if failure := self._preparation.failed_bindings.get(name):
+            return failure
         failure = self._preparation.failures.get(name)
         if failure and (failure["reason"] in ("syntax", "encoding", "no-file") or "ImportError" in _types(failure)):
             return failure

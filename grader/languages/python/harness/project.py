@@ -56,8 +56,11 @@ class Project:
             jupyter.install()
         harmless.install(self.folder, setup["packages"])
         sys.dont_write_bytecode = True
-        if any(b"turtle" in data for path, data in self.files.items() if path.endswith(".py")):
+        code = b"\n".join(data for path, data in self.files.items() if path.endswith(".py"))
+        if b"turtle" in code:
             screen.install()
+            if b"tkinter" in code:
+                screen.join_main_loops()
         self._hiding, self._library = self._modules & sys.stdlib_module_names, LibraryFinder(list(sys.path))
         if self._hiding:
             sys.meta_path.insert(0, self._library)

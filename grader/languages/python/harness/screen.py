@@ -32,6 +32,16 @@ def install() -> None:
     sys.modules.update({"tkinter": real} if real else {})
 
 
+def join_main_loops() -> None:
+    """Makes `tkinter.mainloop` wait for the turtle's window, as it does where there is a screen."""
+    if _turtle:
+        try:
+            tkinter = import_module("tkinter")
+        except ImportError:  # a verdict must not depend on whether this Python was built with Tk
+            tkinter = sys.modules["tkinter"] = ModuleType("tkinter")
+        vars(tkinter).update(mainloop=lambda n=0: _turtle.done())
+
+
 def _without_animation(turtle: ModuleType) -> None:
     turtle.TurtleScreen._tracing = property(lambda screen: 0, lambda screen, value: None)
     turtle.TurtleScreen.update = turtle._Screen.bye = turtle.RawTurtle._drawturtle = lambda itself: None

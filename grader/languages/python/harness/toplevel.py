@@ -112,6 +112,8 @@ class Forgiving(TopLevel):
         self.needs, self.starts = tuple(needs), starts or (project.main,)
         self.failures: dict[str | None, dict[str, Any]] = {}
         """Why a name may be unbound: the first failed statement that mentions it."""
+        self.failed_bindings: dict[str, dict[str, Any]] = {}
+        """The same, for the failed statements that were to define it."""
         self.needed_share = NEEDED_SHARE
 
     def is_needed(self, statement: Statement) -> bool:
@@ -170,3 +172,4 @@ class Forgiving(TopLevel):
     def blame(self, statement: Statement, stop: dict[str, Any], unbound: str | None = None) -> None:
         names = [name for name in statement.mentions if name != unbound and not hasattr(builtins, name)]
         self.failures = dict.fromkeys(names, stop) | self.failures
+        self.failed_bindings = dict.fromkeys(statement.defines | statement.assigns, stop) | self.failed_bindings
