@@ -23,11 +23,19 @@ def samples(suffix):
                 yield place, name
 
 
+def needs_packages(exercise):
+    """The other platforms have only the grader installed. The main suite grades these exercises."""
+    checks = (check for question in exercise.questions for _use, check, _options in question.checks)
+    return bool(exercise.assignment.imports) or any(check.packages for check in checks)
+
+
 if __name__ == "__main__":
     exercises = {}
     for suffix in sys.argv[1:]:
         for file, name in samples(suffix):
             exercise = exercises[name] = exercises.get(name) or open_exercise(name)
+            if needs_packages(exercise):
+                continue
             submission = chosen(exercise, [file])[0] if file.is_dir() else Submission(file.name, file.read_bytes())
             report = with_causes(exercise, submission, grade_submission(exercise, submission))
             cause = f"{report.findings[0].code} {report.findings[0].line}" if report.findings else "passes"
