@@ -8,6 +8,7 @@ from helpers import ROOT, cli, grade_text
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
 from grader.bank.checker import Checker
+from grader.bank.mutation import Mutation
 from grader.cli import main
 
 SCHEMA = json.loads((ROOT / "assignment.schema.json").read_text())
@@ -236,3 +237,20 @@ def test_work_on_mutants_is_bounded(work, cut_short, monkeypatch, capsys):
 def test_no_mutant_is_run_where_no_case_could_be_added(capsys):
     assert new('class Box:\n    """\n    >>> Box().size\n    1\n    """\n    size = 1\n') == 0
     assert "Round 1" not in capsys.readouterr().err
+
+
+def test_a_mutant_is_tried_on_the_functions_that_reach_it():
+    Path("three.py").write_text(
+        "def a(n):\n    return n + 1\ndef b(n):\n    return 2 * a(n)\ndef c(n):\n    return -n\n"
+    )
+    Path("three.yaml").write_text(
+        "{format: 1, title: T, kind: function, reference: three.py, cases: [call: a(1), call: b(1), call: c(1)]}"
+    )
+    exercise = Exercise(Path("three.yaml"))
+
+    def tried(old, new):
+        mutant = exercise.reference.with_file(exercise.reference.main, exercise.reference.source.replace(old, new))
+        return [case.name for case, _run in Mutation(exercise).near(mutant, exercise.solved_cases)]
+
+    assert tried(b"n + 1", b"n - 1") == ["a(1)", "b(1)"]
+    assert tried(b"-n", b"n") == ["c(1)"]
