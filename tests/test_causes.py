@@ -65,6 +65,22 @@ def test_the_first_wrong_call(old, new, code, line, words):
     assert words in found.message
 
 
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        ("work.py", 'def total(xs):\n    """Adds.\n\n    >>> total([1])\n    1\n    """\n    return sum(xs) + 1\n'),
+        ("work.c", "int total(int xs[], int n) {\n  /*\n   * Write total(xs).\n   */\n  return -1; // total(xs)\n}\n"),
+    ],
+    ids=["python", "c"],
+)
+def test_a_call_in_a_docstring_or_a_comment_makes_no_recursion(name, work):
+    if name.endswith(".c"):
+        need(shutil.which("gcc") or shutil.which("clang"), "no C compiler is installed")
+    types = 'types: {total: {parameters: {xs: "int[]"}, returns: int}}\n'
+    task = exercise("def total(xs):\n    return sum(xs)\n", types + LISTS)
+    assert [found.code for found in explained(task, work, name).findings] == ["wrong-answer"]
+
+
 def test_the_example_marks_wrong_and_right_calls():
     example = explained(exercise(TOTAL, LISTS), TOTAL.replace("] + t", "] * t")).example
     trace = example.result.run.trace

@@ -22,6 +22,8 @@ from grader.plugins.attempts import Attempt
 MOST_INNER_CALLS = 12
 """At most this many inner calls of one call are checked."""
 WIDTH = 80
+PROSE = re.compile(r"""(?s:("{3}|'{3}).*?\1|/\*.*?\*/)|(^|(?<=[;{}]))\s*//.*""", re.MULTILINE)
+"""Docstrings, and the comments of Java and C. A starting file's task and its doctests name the function there."""
 
 
 class WrongCall(Struct, frozen=True):
@@ -129,7 +131,7 @@ def _body_calls_itself(call: Activation, listing: Listing) -> bool:
         return False
     head, *rest = [line for line in source_lines(listing.files[place[0]])[place[1] - 1 :] if line.strip()] or [""]
     margin = len(head) - len(head.lstrip())
-    body = takewhile(lambda line: line[: margin + 1].isspace(), rest)
+    body = PROSE.sub("", "\n".join(takewhile(lambda line: line[: margin + 1].isspace(), rest))).split("\n")
     return any(re.search(rf"^[^#\"']*(?<![\w.]){re.escape(call.enter.function)}\(", line) for line in body)
 
 
