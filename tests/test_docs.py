@@ -317,7 +317,9 @@ def test_the_guides_kind_gets_recipes_comparison_and_shrinking():
     Path("backwards.py").write_text(edited(right, "in items", "in items[::-1]"))
     Path("short.py").write_text(edited(right, "in items", "in items[1:]"))
     assert grader.grade("backwards.py", "evens.yaml").passed
-    assert len(grader.grade("short.py", "evens.yaml").example.result.case.call.args[0]) <= 2
+    example = grader.grade("short.py", "evens.yaml").example
+    assert len(example.result.case.call.args[0]) <= 2
+    assert not example.rerun  # the kind has no `own_case`, so `grade trace` would refuse that input
 
 
 def test_the_reference_of_commands_is_fresh():

@@ -20,7 +20,7 @@ from grader.grading.findings import fails_only_hidden, for_question, public_part
 from grader.i18n import _
 from grader.inputs.answers import Solve, reference_answers
 from grader.inputs.examples import ExampleCases, public_examples
-from grader.inputs.own import input_text
+from grader.inputs.own import input_text, takes_input
 from grader.inputs.precondition import Precondition
 from grader.model.calls import Call
 from grader.model.project import Submission
@@ -103,7 +103,8 @@ def _cause(
             if wrong and (cause.code != "wrong-answer" or shown.run.recurses):
                 example = with_verdicts(example, wrong)
     if all(example.result.case is not result.case for result in attempt.results):
-        cause, example = _with_input_shown(cause, example, certain, repeatable=examples.repeatable)
+        repeatable = examples.repeatable and takes_input(exercise)
+        cause, example = _with_input_shown(cause, example, certain, repeatable=repeatable)
     return for_question(exercise.kind, question, attempt, Diagnosis((cause,), example))
 
 

@@ -17,6 +17,7 @@ from grader.grading.opening import open_work
 from grader.grading.redaction import redact
 from grader.grading.scoring import rounded_down, score
 from grader.i18n import _, localised
+from grader.inputs.own import takes_input
 from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
@@ -24,7 +25,6 @@ from grader.model.runs import Run
 from grader.model.stops import describe_stop
 from grader.model.values import clipped
 from grader.model.verdicts import CaseResult, Report
-from grader.plugins.parts import Kind
 
 
 def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:
@@ -98,7 +98,7 @@ def _report(
         remarks=tuple(remarks.values()),
         questions=tuple(question.name for question in exercise.questions if question.name),
         examples=examples,
-        takes_input=type(exercise.kind).own_case is not Kind.own_case,
+        takes_input=takes_input(exercise),
         hints=exercise.assignment.hints,
         notes=tuple(note for scored in scores for note in scored.diagnosis.notes),
         flag=flag_of(exercise, submission, results),

@@ -11,7 +11,13 @@ from grader.model.calls import Budget, Call
 from grader.model.project import Submission
 from grader.model.runs import Run
 from grader.model.verdicts import Case
+from grader.plugins.parts import Kind
 from grader.trusted import blamed_on
+
+
+def takes_input(exercise: Exercise) -> bool:
+    """Whether the kind can make a case from a student's text."""
+    return type(exercise.kind).own_case is not Kind.own_case
 
 
 def own_case(exercise: Exercise, text: str, origin: str) -> Case:
