@@ -80,7 +80,7 @@ def _topic(report: Report, topic: Topic, kind: Kind[Any], assignment: Assignment
     if fix and fix.source:
         lines.append((_wrapped(_("Try it yourself first. The feedback page can show the change.")), DIM))
     for other in others[:OTHER_FINDINGS]:
-        lines += [(_("Also") + f": {_heading(other)}", BOLD), (_wrapped(other.message), "")]
+        lines += [(_("Also") + f": {_heading(other)}", BOLD), *((line, "") for line in _evidence(report, other))]
     if (topic.example or not topic.title) and (command := rerun_command(report, topic.example)):
         lines.append((_("Trace it") + f": {command}", ""))
     return lines
