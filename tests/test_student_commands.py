@@ -28,6 +28,20 @@ def test_list_shows_the_maze():
     assert "Find a path through a maze" in cli("list").stdout
 
 
+def test_the_working_folders_bank_is_named_but_not_opened():
+    Path("assignments").mkdir()
+    Path("assignments/lab-1.yaml").write_text("not an assignment")
+    Path("work.py").write_text("def zzz(): pass")
+    assert "assignments/: lab-1\n" in cli("list").stdout
+    assert "one of: lab-1, " in cli("submit", "work.py").stderr
+    assert "Did you mean `lab-1`?" in cli("start", "lab1").stderr
+
+
+def test_start_names_the_given_files_and_keeps_a_number_apart():
+    assert "tree.py" in cli("start", "trees", "lab1.py").stdout
+    assert "grade start trees lab1_2.py" in cli("start", "trees", "lab1.py").stderr
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_submit_needs_no_flags(line_end):
     Path("mysolution.py").write_text(REFERENCE, newline=line_end)

@@ -25,6 +25,11 @@ def catalogue() -> dict[str, Path]:
     return files_in(BUNDLED) | (files_in(Path(own)) if own else {})
 
 
+def local_ids() -> list[str]:
+    """The IDs that only the working folder's bank has. Their files are not opened unasked: that could run plugins."""
+    return sorted(files_in(Path()).keys() - catalogue().keys())
+
+
 def require_some(known: dict[str, Path]) -> None:
     """Refuses an empty catalogue, such as that of the wheel in a student copy."""
     if not known:
@@ -47,7 +52,8 @@ def open_exercise(name: str | Path) -> Exercise:
         return Exercise(Path(f"{name}.yaml"))
     if not file:
         require_some(known)
-        raise UsageError(_("There is no assignment {name}.").format(name=name) + " " + suggestion(name, known))
+        advice = suggestion(name, [*local_ids(), *known])
+        raise UsageError(_("There is no assignment {name}.").format(name=name) + " " + advice)
     # The working folder may be a student's, so it never silently replaces a known assignment.
     if local and local.read_bytes() != file.read_bytes():
         message = _("{name} could mean {first} or {second}. Give the path of the one you mean.")

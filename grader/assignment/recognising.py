@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment.cache import cached
-from grader.assignment.catalogue import catalogue, require_some
+from grader.assignment.catalogue import catalogue, local_ids, require_some
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.submission import read_work
 from grader.decoding import decode_text
@@ -32,7 +32,7 @@ def recognise(file: Path) -> Exercise:
                 return Exercise(assignment)
     matches = matches or _near_matches(known, defined)
     if len(matches) != 1:
-        choices = ", ".join([exercise.id for exercise in matches] or known)
+        choices = ", ".join([exercise.id for exercise in matches] or [*local_ids(), *known])
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
         raise UsageError(message.format(file=file, ids=choices))
     return matches[0]

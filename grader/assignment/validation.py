@@ -55,7 +55,10 @@ def validate(data: Any, record: Any, *at: str | int) -> Any:
 
 
 def not_one_of(what: str, given: object, known: Iterable[str]) -> str:
-    return _(UNKNOWN[what]).format(given=given) + " " + suggestion(given, known)
+    problem = _(UNKNOWN[what]).format(given=given) + " " + suggestion(given, known)
+    if what in ("kind", "check"):
+        problem += " " + _("If it comes from a plugin, install that, or list its file under `plugins`.")
+    return problem
 
 
 def _in_plain_words(complaint: str, name: str, value: Any) -> str:

@@ -13,6 +13,7 @@ from grader.errors import UsageError
 from grader.feedback.text import command_line
 from grader.i18n import _
 from grader.model.cells import is_notebook
+from grader.model.values import clipped
 from grader.plugins.language import Language
 
 
@@ -55,8 +56,11 @@ def _language_meant(exercise: Exercise, place: Path | None) -> Language:
 def _start_file(exercise: Exercise, options: Namespace, file: Path, stub: bytes, beside: dict[str, bytes]) -> None:
     if os.path.lexists(file):
         raise _already_there(file, _free_name(file), options)
-    _write_missing(file.parent, beside | exercise.stubs.given | {file.name: stub})
+    files = beside | exercise.stubs.given | {file.name: stub}
+    _write_missing(file.parent, files)
     say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=_next_command(exercise, file)))
+    if given := [str(file.parent / path) for path in files if path != file.name]:
+        say(_("These files come with it: {files}.").format(files=clipped(", ".join(given), 200)))
     _write_task(exercise, file.parent)
 
 
@@ -111,7 +115,8 @@ def _already_there(existing: Path, free: Path, options: Namespace) -> UsageError
 
 
 def _free_name(place: Path) -> Path:
-    names = (place.parent / f"{place.stem}{number}{place.suffix}" for number in count(2))
+    stem = place.stem + ("_" if place.stem[-1:].isdigit() else "")  # lab_12 would be another lab
+    names = (place.parent / f"{stem}{number}{place.suffix}" for number in count(2))
     return next(name for name in names if not name.exists())
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from grader.assignment.beside import ExpectedFiles
-from grader.assignment.catalogue import catalogue, open_exercise
+from grader.assignment.catalogue import catalogue, local_ids, open_exercise
 from grader.assignment.exercise import Exercise
 from grader.assignment.recognising import recognise, refuse_in_student_copy
 from grader.disk import laid_out, safe_name, to_disk
@@ -36,7 +36,7 @@ def recognise_class(source: Path, root: FileNode) -> Exercise:
     for file, count in votes.items():
         if 2 * count > votes.total():
             return Exercise(file)
-    choices = ", ".join([file.stem for file in votes] or catalogue())
+    choices = ", ".join([file.stem for file in votes] or [*local_ids(), *catalogue()])
     message = _("Cannot tell which assignment {source} is for. Add -a and a YAML file or one of: {choices}.")
     raise UsageError(message.format(source=source, choices=choices))
 
@@ -49,7 +49,7 @@ def recognise_work(paths: Sequence[Path]) -> Exercise:
     if file := _answered(entries_of(read_paths(paths, registry, ExpectedFiles())[1]), registry.suffixes):
         return Exercise(file)
     message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
-    raise UsageError(message.format(file=paths[0], ids=", ".join(catalogue())))
+    raise UsageError(message.format(file=paths[0], ids=", ".join([*local_ids(), *catalogue()])))
 
 
 def _answered(entries: list[DownloadEntry], suffixes: list[str]) -> Path | None:
