@@ -31,6 +31,12 @@ def typed(reference, parameters, returns, *cases, keys=""):
         pytest.param("a[1][2]", "a: 'int[][]'", "int", "[[1, 2, 3], [4, 5, 6]]", "#define W 2\nint f(int a[][W], int r, int c) { return a[1][2]; }", marks=slow),
         pytest.param("a[1][0]", "a: 'list[str]'", "char", "['a', 'xy']", "char f(char *a[], int n) { return a[n - 1][0]; }", marks=slow),
         pytest.param("a > 2**40", "a: long", "bool", "2**41", "int f(long long a) { return a > 1LL << 40; }", marks=slow),
+        pytest.param("a[1]", "a: 'int[]'", "int", "[1, 2]", "f(a, n) int n, a[]; { return a[n - 1]; }", marks=slow),
+        pytest.param("a", "a: int", "int", "1", "f(a) { return a; }", marks=slow),
+        pytest.param("a[1:]", "a: str", "str", "'ab'", "typedef char *Text; Text f(Text a) { return a + 1; }", marks=slow),
+        pytest.param("[]", "a: int", "int[]", "1", "int *f(int a, int *m) { *m = 0; return NULL; }", marks=slow),
+        pytest.param("-a", "a: int", "int", "1", "int grade_result; char f(int grade_value) { return -grade_value; }", marks=slow),
+        ("a", "a: int", "int", "1", "int f(int a) { return a; }\n#if 0\nint f() {}\n#endif\n#ifdef TEST\nint main() {}\n#endif"),
     ],
 )  # fmt: skip
 def test_a_function_may_take_and_return_its_values_in_the_usual_ways(reference, parameters, returns, call, source):
@@ -64,6 +70,12 @@ def test_the_rules_see_recursion_loops_and_calls():
     assert graded(
         "int strlen(char *a) { return *a ? 1 + strlen(a + 1) : 0; }\nint f(char *a) { return strlen(a); }", task
     ).passed
+
+
+@slow
+def test_recursion_is_seen_beside_a_macro_that_does_not_parse():
+    source = "#define IF(test) if (test)\nlong long factorial(int n) {\nIF(n < 2) {\nreturn 1; }\nreturn n * factorial(n - 1); }"
+    assert graded(source, bundled("factorial")).passed
 
 
 @slow

@@ -105,6 +105,47 @@ def test_a_stuck_loop_and_endless_recursion_are_told_apart():
     assert codes(graded(program("f(1);", "int f(int n) { return f(n + 1) + 1; }\n"))) == ["infinite-recursion"]
 
 
+@pytest.mark.parametrize(
+    ("before", "body"),
+    [
+        ("", 'for (int i = 0; i < 4000000; i++);\nprintf("Number: ");'),
+        pytest.param("int f(int n) { return n ? 1 + f(n - 1) : 0; }\n", "f(50000);", marks=slow),
+    ],
+)
+def test_a_long_run_that_ends_fails_only_where_the_author_set_a_limit(before, body):
+    source = program(body + RIGHT, before)
+    assert graded(source).passed
+    assert not graded(source, doubling("efficient: true\n")).passed
+    assert not graded(source, doubling("limits: {step_factor: 100}\n")).passed
+
+
+@slow
+@pytest.mark.parametrize(
+    "body",
+    [
+        "static int a[200000000]; int *b = malloc(sizeof a); a[9] = b[9] = 1;",
+        'FILE *f = fopen("in", "w"); fputs("3", f); fclose(f); freopen("in", "r", stdin);',
+        'FILE *f = tmpfile(); fputs("3", f); sleep(60);',
+        "long start = time(0); srand(start); while (time(0) == start);",
+        "unsigned char c; short s; for (c = s = 0; c < 255; c++) s -= 11;",
+    ],
+)
+def test_what_works_under_plain_gcc_passes_with_no_remark(body):
+    report = graded(program(body + RIGHT, "#include <time.h>\n#include <unistd.h>\n"))
+    assert report.passed and not report.remarks and report.results[0].run.calls
+
+
+@slow
+def test_wide_streams_are_not_called_a_memory_error():
+    report = graded(program("printf(\"%d\", 2 * (getwchar() - '0'));", "#include <wchar.h>\n"))
+    assert report.passed and not report.remarks
+
+
+def test_the_scanf_that_left_a_variable_without_a_value_is_named_too():
+    source = program('int n; scanf(",%d", &n); /* HERE */\nprintf("%d", n * 0);')
+    assert ("input-not-read", marked(source)) in [(remark.code, remark.line) for remark in graded(source).remarks]
+
+
 @slow
 def test_memory_is_capped_in_both_builds():
     report = graded(program("for (;;) memset(malloc(1 << 20), 1, 1 << 20);"), doubling("limits: {memory_mb: 64}\n"))
@@ -113,7 +154,12 @@ def test_memory_is_capped_in_both_builds():
 
 @pytest.mark.parametrize(
     ("body", "advice"),
-    [("int n = 1 /* HERE */ return n;", "`;`"), ("m = 1; /* HERE */", "Declare"), ("prinft(); /* HERE */", "spelling")],
+    [
+        ("int n = 1 /* HERE */ return n;", "`;`"),
+        ("m = 1; /* HERE */", "Declare"),
+        ("prinft(); /* HERE */", "spelling"),
+        ("getch(); /* HERE */", "Windows"),
+    ],
 )
 def test_a_compiler_error_has_its_line_and_advice(body, advice):
     finding = graded(source := program(body)).findings[0]

@@ -224,7 +224,10 @@ class CaseKind(RuledKind[A]):
         words = re.findall(r"\w+", " ".join([call.stdin[:2000], *call.argv, *call.script[-50:]]))
         numbers = [int(word[:9]) for word in words[:100] if word.isdecimal()]
         linear = DEPTH_FLOOR + 2 * size_of([given, numbers], numbers_count=True)
-        return Budget(steps, max(limits.depth_factor * expected.depth, min(linear, DEPTH_CEILING)))
+        depth = max(limits.depth_factor * expected.depth, min(linear, DEPTH_CEILING))
+        usual = Limits()
+        is_lowered = limits.step_factor < usual.step_factor or limits.depth_factor < usual.depth_factor
+        return Budget(steps, depth, is_lenient=not (case.data.efficient or is_lowered))
 
 
 def steps_allowed(limits: Limits, reference_steps: int, input_size: int = 0, *, efficient: bool) -> int:

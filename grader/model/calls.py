@@ -21,6 +21,8 @@ class Budget(Struct, frozen=True):
     depth: int
     events: int = 12_000
     """How much of the trace to record."""
+    is_lenient: bool = False
+    """It is only there to stop endless runs, so a compiled language may accept a longer run that ends quickly."""
 
     @classmethod
     def for_reference(cls) -> "Budget":

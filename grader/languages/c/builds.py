@@ -20,11 +20,13 @@ Level = Literal["bare", "light", "watched", "sanitized"]
 """How much is added: only the driver; counts; all our checks; and the sanitizers too."""
 CHECKS = "signed-integer-overflow,integer-divide-by-zero,shift,bounds,vla-bound,float-cast-overflow"
 SANITIZERS = (f"-fsanitize=address,{CHECKS}", "-fsanitize-recover=all")
-LINKING = ("-Wl,--wrap=main,--wrap=abort", "grade-runtime.o")
+LINKING = ("-Wl,--wrap=main,--wrap=abort,--wrap=freopen", "grade-runtime.o")
 QUICK_LINKING = "-Wl,--unresolved-symbols=ignore-in-shared-libs"
 """Or the linker reads every library that the sanitizers' own libraries need, which doubles its time."""
 LENIENT = ("-w", "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types")
-START_PROGRAM = "return ((int (*)(int, char **)) main)(grade_count, grade_arguments);"
+START_PROGRAM = "return ((int (*)(int, char **)) main)(_grade_count, _grade_arguments);"
+STANDS_IN = r"\b(u?sleep|tmpfile)\s*\("
+"""The functions of runtime/library.c."""
 SYSTEM_INCLUDE = r"(?m)^[ \t]*#[ \t]*include[ \t]*<.*"
 
 
@@ -67,6 +69,9 @@ def _compile(plan: Plan, flags: Iterable[str], texts: dict[str, str], *, with_ru
     if plan.project.draws:
         files |= chance.sources()
         arguments += ["-include", "grade-chance.h", "grade-chance.c"]
+    if any(re.search(STANDS_IN, source.text) for source in plan.project.sources):
+        files["grade-library.c"] = (RUNTIME / "library.c").read_bytes()
+        arguments += ["grade-library.c"]
     if "-S" not in arguments:
         arguments += [*(LINKING if with_runtime else ()), QUICK_LINKING, "-lm", "-o", "program"]
     return compile_files(plan.compiler, arguments, files | (runtime_files(plan.compiler) if with_runtime else {}))
@@ -144,12 +149,12 @@ def _flags(plan: Plan, level: Level) -> list[str]:
     kept = ("-std", "-ansi", "-D", *(["-O"] if level == "bare" else []))
     flags = [*(flag for flag in plan.flags if flag.startswith(kept)), *LENIENT]
     flags += ["-include", "grade-hooks.h", "-U_FORTIFY_SOURCE", "-fno-stack-protector"]
-    return [*flags, *{"light": ["-DGRADE_LIGHT"], "sanitized": SANITIZERS}.get(level, ())]
+    return [*flags, *{"light": ["-D_GRADE_LIGHT"], "sanitized": SANITIZERS}.get(level, ())]
 
 
 def _table(variants: Iterable[int | None]) -> str:
-    drivers = ", ".join("0" if number is None else f"grade_driver{number}" for number in variants)
-    return f"\nint (*const grade_drivers[])(int, char **) = {{{drivers}}};\n"
+    drivers = ", ".join("0" if number is None else f"_grade_driver{number}" for number in variants)
+    return f"\nint (*const _grade_drivers[])(int, char **) = {{{drivers}}};\n"
 
 
 @cache
@@ -176,9 +181,11 @@ def _rewritten(plan: Plan, level: Level, number: int, *, apart: bool = False) ->
     for source in plan.units:
         shown = declaring_globals(parsed[source]) if level in ("watched", "sanitized") else ""
         if source is plan.units[0]:
-            ending = f"int grade_driver{number}(int grade_count, char **grade_arguments) {{ {shown}\n{plan.driver} }}"
+            ending = (
+                f"int _grade_driver{number}(int _grade_count, char **_grade_arguments) {{ {shown}\n{plan.driver} }}"
+            )
         else:
-            ending = f"__attribute__((constructor)) static void grade_globals(void) {{ {shown} }}"
+            ending = f"__attribute__((constructor)) static void _grade_globals(void) {{ {shown} }}"
         defined = [*renamed, *re.findall(r"#\s*define\s+(\w+)", names.without_comments(source.text))] if apart else []
         texts[source.path] = "\n".join([opening + texts[source.path], ending, *(f"#undef {name}" for name in defined)])
     return texts

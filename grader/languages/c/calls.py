@@ -47,7 +47,7 @@ class Shape(Struct, frozen=True):
         return shape if (kinds == {str} or kinds <= {bool, int, float}) and shape.rank <= 2 else None
 
     def numbers(self, value: Any) -> list[float]:
-        """Flattens a value into numbers, in the order that `grade_given` reads."""
+        """Flattens a value into numbers, in the order that `_grade_given` reads."""
         grid = value if self.rank == 2 else [value] if self.rank else [[value]]
         rows = [self._row(row) for row in grid]
         widest = max(map(len, rows), default=0)
@@ -119,13 +119,13 @@ class Fitting:
         self._code: list[str] = []
         self._numbers: list[float] = []
         self._given: list[tuple[int | str, Shape]] = []
-        """For each `grade_given`: the position of the argument or the name of the global, and its shape."""
+        """For each `_grade_given`: the position of the argument or the name of the global, and its shape."""
 
     def _misfit(self) -> Misfit:
         written = (one_line(parameter.node.parent) for parameter in self._function.parameters)
         return Misfit(Stop("signature", self._offset + line_of(self._function.head.node), names=tuple(written)))
 
-    def driver(self, followers: dict[str, int]) -> Driver:
+    def driver(self, followers: dict[str, int], *, has_set_up: bool) -> Driver:
         """Writes the driver.
 
         `followers` are the student's own variables for the size of the grid, with their values.
@@ -135,8 +135,8 @@ class Fitting:
         for (name, value), shape in zip(call.globals.items(), fitted[len(call.args) :], strict=True):
             self._set_global(name, value, shape)
         self._code += [f"{name} = {self._number(size)};" for name, size in followers.items()]
-        if "main" in self._unit.functions and function.name != "main":
-            self._code.insert(0, f'grade_set_up((int (*)(int, char **)) main, "{function.name}");')
+        if has_set_up:
+            self._code.insert(0, f'_grade_set_up((int (*)(int, char **)) main, "{function.name}");')
         result = Shape.of_type(call.signature.returns) if call.signature and call.signature != Signature() else None
         parameters = list(function.parameters)
         result = result or self._own_result()
@@ -156,23 +156,23 @@ class Fitting:
 
     def _number(self, value: float) -> str:
         self._numbers.append(value)
-        self._code.append(f"long double grade_{len(self._code)} = grade_number();")
-        return f"grade_{len(self._code) - 1}"
+        self._code.append(f"long double _grade_{len(self._code)} = _grade_number();")
+        return f"_grade_{len(self._code) - 1}"
 
     def _give(self, key: int | str, value: Any, shape: Shape, variable: Variable, *, in_place: bool) -> str:
         """Has the runtime store a value in the variable itself, or in new memory. Gives the name of its address."""
         base = "char" if shape.item == "str" else variable.base
         row = variable.row or (variable.sizes[1] if len(variable.sizes) == 2 else None)
-        row_items = "GRADE_ROW_POINTERS"
+        row_items = "_GRADE_ROW_POINTERS"
         if row:
             is_variable = any(size_of(row) == parameter.name for parameter in self._function.parameters)
-            row_items = "GRADE_NO_GAPS" if is_variable and not in_place else size_of(row)
+            row_items = "_GRADE_NO_GAPS" if is_variable and not in_place else size_of(row)
         self._given.append((key, shape))
         self._numbers += shape.numbers(value)
         place, is_watched = f"(void *) &{variable.name}" if in_place else "0", key == self._call.watch
-        details = f"GRADE_TYPE(*({base} *) 0), {shape.rank}, {row_items}, {is_watched:d}"
-        self._code.append(f'void *grade_{len(self._code)} = grade_given("{variable.name}", {place}, {details});')
-        return f"grade_{len(self._code) - 1}"
+        details = f"_GRADE_TYPE(*({base} *) 0), {shape.rank}, {row_items}, {is_watched:d}"
+        self._code.append(f'void *_grade_{len(self._code)} = _grade_given("{variable.name}", {place}, {details});')
+        return f"_grade_{len(self._code) - 1}"
 
     def _set_global(self, name: str, value: Any, shape: Shape) -> None:
         variable = find_global(self._unit, name)
@@ -218,19 +218,19 @@ class Fitting:
         """An array comes back as a pointer with its length in the last parameter, or the other way round."""
         function = self._function
         if output:
-            self._code.append(f"{output.base} *grade_out = grade_room({RESULT_BYTES});")
-        made = f"{function.name}({', '.join([*arguments, *['grade_out'] * bool(output)])})"
-        self._code.append(f"{made};" if function.is_void else f"__auto_type grade_value = {made};")
+            self._code.append(f"{output.base} *_grade_out = _grade_room({RESULT_BYTES});")
+        made = f"{function.name}({', '.join([*arguments, *['_grade_out'] * bool(output)])})"
+        self._code.append(f"{made};" if function.is_void else f"__auto_type _grade_value = {made};")
         is_pointer = bool(function.head.stars) or function.head.base == "string"
         if result.item == "str" and (is_pointer or output):
-            at, count = "grade_out" if output else "grade_value", str(STRING)
+            at, count = "_grade_out" if output else "_grade_value", str(STRING)
         elif function.is_void:
-            at, count = "(char *) 0", "0"
+            at, count = "(char *) 0", str(ONE_VALUE)
         elif output:
-            at, count = ("grade_value", "*grade_out") if is_pointer else ("grade_out", "grade_value")
+            at, count = ("_grade_value", "*_grade_out") if is_pointer else ("_grade_out", "_grade_value")
         else:
-            at, count = "&grade_value", str(ONE_VALUE)
-        self._code.append(f"grade_result({at}, GRADE_TYPE(*{at}), {count}); return 0;")
+            at, count = "&_grade_value", str(ONE_VALUE)
+        self._code.append(f"_grade_result({at}, _GRADE_TYPE(*{at}), {count}); return 0;")
 
     def _finished(self, run: Run, result: Shape) -> Run:
         call = self._call

@@ -9,9 +9,9 @@ from grader import Call
 from grader.languages.c.toolchain import RUNTIME
 
 FRACTIONS = 100_000
-HEADER = b"""int grade_below(long drawn, long count);
+HEADER = b"""int _grade_below(long drawn, long count);
 #ifdef __clang__ /* whose sanitizer links in a `time` of its own */
-#pragma redefine_extname time grade_time
+#pragma redefine_extname time _grade_time
 #endif
 """
 

@@ -11,6 +11,9 @@ LINK_ERROR = re.compile(r"(undefined reference to|multiple definition of) [`'](\
 MOST_WARNINGS = 3
 
 ADVICE = {
+    r"(?i)\b(conio|windows)\.h|'(\w*(scanf|gets|printf|cpy|cat|open|tok)_s|_?getche?|clrscr)'": N_(
+        "This exists only on Windows. Use standard C, such as `scanf` for `scanf_s` and `getchar` for `getch`."
+    ),
     r"expected ';'|expected ',' or ';'|expected '=', ',', ';'": N_(
         "A `;` is probably missing. Look at the end of this line and of the one before it."
     ),

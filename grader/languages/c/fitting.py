@@ -27,10 +27,13 @@ def fitted(plan: Plan, call: Call) -> Job | Stop:
     sizes = {source: Sizes(parse(source.text), call, parse(home.text).functions[name]) for source in project.sources}
     resized = {source: replace(source, text=sizes[source].source()) for source in project.sources}
     unit = parse(resized[home].text)
+    has_set_up = main_sets_up(unit, name, call)
     try:
-        driver = Fitting(unit, unit.functions[name], home.offset, call).driver(sizes[home].followers)
+        driver = Fitting(unit, unit.functions[name], home.offset, call).driver(
+            sizes[home].followers, has_set_up=has_set_up
+        )
     except Misfit as misfit:
         return misfit.stop
     project = replace(project, sources=tuple(resized.values()))
     plan = replace(plan, project=project, units=tuple(resized[source] for source in plan.units), driver=driver.code)
-    return Job(plan, driver.numbers, driver.finish, main_sets_up(unit, name, call))
+    return Job(plan, driver.numbers, driver.finish, has_set_up)

@@ -30,7 +30,7 @@ def instrumented(unit: Unit, offset: int, macros: Collection[str], valued: Colle
     edits = TextEdits(unit.source)
     unsized = {variable.name for variable in unit.globals if not _has_size(variable)}
     for function in unit.definitions:
-        if not function.node.has_error:
+        if not function.head.node.has_error:
             _Body(edits, offset, {*macros, *LIBRARY_MACROS}, unsized, function).rewrite(function.name in valued)
     return edits.apply()
 
@@ -48,7 +48,7 @@ def _has_size(variable: Variable) -> bool:
 
 def _declaring(slot: int, variable: Variable, *, is_unset: bool, is_parameter: bool = False) -> str:
     name, rank = variable.name, 0 if is_parameter else min(len(variable.sizes), 2)
-    return f"GRADE_DECLARE({slot}, {name}, {name}{'[0]' * rank}, {f'sizeof {name}[0]' if rank else 0}, {is_unset:d})"
+    return f"_GRADE_DECLARE({slot}, {name}, {name}{'[0]' * rank}, {f'sizeof {name}[0]' if rank else 0}, {is_unset:d})"
 
 
 class _Body:
@@ -72,23 +72,28 @@ class _Body:
         for node in walk(function.node) if b"register" in (function.node.text or b"") else ():
             if node.type == "storage_class_specifier" and text(node) == "register":  # it would have no address
                 self._edits.replace(node.start_byte, node.end_byte, "")
-        self._block(body)
+        if body.has_error:  # as with a macro for a loop. Its calls must still count, for the recursion check
+            for node in (node for node in walk(body) if node.type == "return_statement" and not node.has_error):
+                self._line = self._number(node)
+                self._return(node, children(node))
+        else:
+            self._block(body)
         name, parameters, last = function.name, function.parameters, self._number(body, last=True)
         start = self._number(function.head.node)
-        opening = f'{{ GRADE_ENTER("{name}", {start}, {len(parameters)}, {self._slots});'
+        opening = f'{{ _GRADE_ENTER("{name}", {start}, {len(parameters)}, {self._slots});'
         for slot, parameter in enumerate(parameters):
             opening += _declaring(slot, parameter, is_unset=False, is_parameter=True) + ";"
         if function.is_void:
-            opening += "if (grade_is_skipped(0, 0)) return;"
-            closing = f"grade_return({last}, 0, 0); }}"
+            opening += "if (_grade_is_skipped(0, 0)) return;"
+            closing = f"_grade_return({last}, 0, 0); }}"
         else:
             result = f"__typeof__({name}({', '.join(parameter.name for parameter in parameters)}))"
             if any(parameter.name == name for parameter in parameters):
                 result = function.head.base + "*" * function.head.stars
-            opening += f"{result} grade_value = {{0}};"
-            opening += "if (grade_is_skipped(&grade_value, GRADE_TYPE(grade_value))) return grade_value;"
-            ending = f"grade_return({last}, 0, 0)" if name == "main" else f"grade_fall_off({last}, {is_valued:d})"
-            closing = f"{ending}; return grade_value; }}"
+            opening += f"{result} _grade_value = {{0}};"
+            opening += "if (_grade_is_skipped(&_grade_value, _GRADE_TYPE(_grade_value))) return _grade_value;"
+            ending = f"_grade_return({last}, 0, 0)" if name == "main" else f"_grade_fall_off({last}, {is_valued:d})"
+            closing = f"{ending}; return _grade_value; }}"
         self._edits.wrap(body, opening, closing)
 
     def _block(self, block: Node) -> None:
@@ -120,7 +125,7 @@ class _Body:
 
     def _mark(self, node: Node) -> None:
         self._line = self._number(node)
-        self._edits.before(node, f"GRADE_LINE({self._line}, {len(self._scope)}, 0); ")
+        self._edits.before(node, f"_GRADE_LINE({self._line}, {len(self._scope)}, 0); ")
 
     def _simple(self, node: Node) -> None:
         kind, parts = node.type, children(node)
@@ -129,7 +134,7 @@ class _Body:
             for part in parts[1:]:
                 self._branch(children(part)[0] if part.type == "else_clause" else part)
         elif kind == "goto_statement":
-            self._edits.before(node, "grade_jump(); ")
+            self._edits.before(node, "_grade_jump(); ")
         elif kind == "return_statement":
             self._return(node, parts)
         elif parts:
@@ -141,17 +146,17 @@ class _Body:
         if node.type == "call_expression" and text(field(node, "function")) == "scanf":
             wanted = len(children(field(node, "arguments"))) - 1
             if "%n" not in text(node) and b"feof" not in (self._function.node.text or b""):
-                self._edits.wrap(node, "grade_scanned(", f", {wanted}, {self._number(node)})")
+                self._edits.wrap(node, "_grade_scanned(", f", {wanted}, {self._number(node)})")
 
     def _return(self, node: Node, parts: list[Node]) -> None:
         word, end, line = node.children[0], node.children[-1], self._line
         if self._function.is_void:
-            opening, closing = "{", f"; grade_return({line}, 0, 0); return; }}"
+            opening, closing = "{", f"; _grade_return({line}, 0, 0); return; }}"
         elif parts:
-            opening = "{ grade_value = ("
-            closing = f"); grade_return({line}, &grade_value, GRADE_TYPE(grade_value)); return grade_value; }}"
+            opening = "{ _grade_value = ("
+            closing = f"); _grade_return({line}, &_grade_value, _GRADE_TYPE(_grade_value)); return _grade_value; }}"
         else:
-            opening, closing = "{", f"grade_return({line}, 0, 0); return grade_value; }}"
+            opening, closing = "{", f"_grade_return({line}, 0, 0); return _grade_value; }}"
         self._edits.replace(word.start_byte, word.end_byte, opening)
         self._edits.replace(end.start_byte, end.end_byte, closing)
         for part in parts:
@@ -162,7 +167,7 @@ class _Body:
         if any(variable.value and not variable.storage for variable in variables):
             self._mark(node)
         elif variables:  # it may be too large for the stack
-            self._edits.before(node, f"grade_on({self._number(node)}); ")
+            self._edits.before(node, f"_grade_on({self._number(node)}); ")
         self._edits.after(node, "".join(f"{code};" for code in self._declare(node, variables)))
 
     def _declare(self, node: Node, variables: list[Variable]) -> list[str]:
@@ -186,15 +191,15 @@ class _Body:
         test, start, update = map(node.child_by_field_name, ("condition", "initializer", "update"))
         is_do = node.type == "do_statement"
         self._line = line = self._number(test if test and is_do else node)
-        edits.before(node, f"grade_begin({loop}, {line}); ")
+        edits.before(node, f"_grade_begin({loop}, {line}); ")
         codes = []
         if start and start.type == "declaration":
             codes = self._declare(start, [variable for variable in declared(start) if not variable.parameters])
             codes = [code.removesuffix("1)") + "0)" if code.endswith("1)") else code for code in codes]  # on each turn
         elif start:
             self._expression(start)
-        head = f"GRADE_LINE({line}, {len(self._scope)}, {self._number(node, last=True)})"
-        opening = f"({', '.join([*codes, head])}, grade_turn({loop}, {line}, !!("
+        head = f"_GRADE_LINE({line}, {len(self._scope)}, {self._number(node, last=True)})"
+        opening = f"({', '.join([*codes, head])}, _grade_turn({loop}, {line}, !!("
         if test:
             edits.wrap(test, opening, ")))")
             self._expression(test)
@@ -202,7 +207,7 @@ class _Body:
             semicolon = [child for child in node.children if child.type == ";"][-1]
             edits.before(semicolon, opening + "1)))")
         if update:
-            edits.wrap(update, f"(grade_on({line}), ", ")")
+            edits.wrap(update, f"(_grade_on({line}), ", ")")
             self._expression(update)
         self._branch(field(node, "body"))
         del self._scope[outer:]
@@ -218,7 +223,7 @@ class _Body:
         kind = node.type
         if kind == "identifier":
             if mode & READS and self._may_be_unset(text(node)):
-                self._edits.wrap(node, "GRADE_USE(", f", {self._number(node)})")
+                self._edits.wrap(node, "_GRADE_USE(", f", {self._number(node)})")
         elif kind == "assignment_expression":
             is_plain = field(node, "operator").type == "="
             self._expression(field(node, "left"), WRITES if is_plain else READS | WRITES)
@@ -243,14 +248,14 @@ class _Body:
     def _access(self, node: Node, base: str, indexes: list[str], mode: int) -> str:
         row, column = ["0", "0", *indexes][-2:]
         name = json.dumps(one_line(node)[:60])
-        return f"GRADE_ACCESS({base}, {row}, {column}, {mode}, {name}, {self._number(node)}); grade_at; }}))"
+        return f"_GRADE_ACCESS({base}, {row}, {column}, {mode}, {name}, {self._number(node)}); _grade_at; }}))"
 
     def _pointer(self, node: Node, mode: int) -> None:
         target = field(node, "argument")
         if node.children[0].type == "&":
             return self._expression(target, 0)
         if mode and not (target.type == "identifier" and text(target) in ("stdin", "stdout")):
-            self._edits.replace(node.start_byte, node.children[0].end_byte, "(*({ __auto_type grade_at = (")
+            self._edits.replace(node.start_byte, node.children[0].end_byte, "(*({ __auto_type _grade_at = (")
             self._edits.after(node, "); " + self._access(node, "0", [], mode))
         return self._expression(target)
 
@@ -260,18 +265,18 @@ class _Body:
             chain.insert(0, array)
         if array.type == "identifier" and mode:
             name, line = text(array), self._number(node)
-            indexes = [f"grade_{axis}" for axis in range(len(chain))]
-            checks = f"GRADE_USE({name}, {line});" if self._may_be_unset(name) else ""
+            indexes = [f"_grade_{axis}" for axis in range(len(chain))]
+            checks = f"_GRADE_USE({name}, {line});" if self._may_be_unset(name) else ""
             start, rows, shown = array.start_byte, name, name
             for axis, part in enumerate(chain):
                 index = field(part, "index")
                 opening = "), " if axis else "(*({ long "
                 self._edits.replace(start, index.start_byte, f"{opening}{indexes[axis]} = (")
                 if axis or name not in self._unsized:
-                    checks += f"GRADE_BOUND({rows}, {indexes[axis]}, {json.dumps(shown)}, {line});"
+                    checks += f"_GRADE_BOUND({rows}, {indexes[axis]}, {json.dumps(shown)}, {line});"
                 start, rows, shown = index.end_byte, f"{rows}[{indexes[axis]}]", one_line(part)[:60]
             access = self._access(node, name, indexes, mode)
-            self._edits.replace(start, node.end_byte, f"); {checks} __auto_type grade_at = &{rows}; {access}")
+            self._edits.replace(start, node.end_byte, f"); {checks} __auto_type _grade_at = &{rows}; {access}")
         else:
             self._expression(array)
         for part in chain:
@@ -283,10 +288,10 @@ class _Body:
             return
         targets = arguments[FIRST_TARGET.get(text(callee), len(arguments)) :]
         first = [
-            f"GRADE_TARGET({one_line(target)}, {line})" for target in targets if target.type != "pointer_expression"
+            f"_GRADE_TARGET({one_line(target)}, {line})" for target in targets if target.type != "pointer_expression"
         ]
         if first or line != self._line:
-            self._edits.wrap(node, f"({', '.join([f'grade_on({line})', *first])}, ", ")")
+            self._edits.wrap(node, f"({', '.join([f'_grade_on({line})', *first])}, ", ")")
         self._expression(callee, 0)
         for argument in arguments:
             self._expression(argument)

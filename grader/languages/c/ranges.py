@@ -29,7 +29,7 @@ def with_ranges(source: str) -> str:
             if name in ("srand", "srandom") and re.search(EVER_NEW, text(given)):
                 edits.wrap(given, "(((void) ", f", {STILL_CLOCK}))")
         elif sign.type in ("%", "%=") and (re.fullmatch(DRAW, text(left)) or _is_only_reduced(left)):
-            edits.wrap(node, f"{text(left)} = grade_below(" if sign.type == "%=" else "grade_below(", ")")
+            edits.wrap(node, f"{text(left)} = _grade_below(" if sign.type == "%=" else "_grade_below(", ")")
             edits.replace(sign.start_byte, sign.end_byte, ",")
     return edits.apply()
 

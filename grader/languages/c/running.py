@@ -61,7 +61,7 @@ class Trial(Struct, frozen=True):
 
     def _execute(self, build: Build, more: dict[str, bytes]) -> Finished:
         call, plan = self.call, self.job.plan
-        policy = confinement(plan.compiler, self.limits, sanitized=build.level == "sanitized")
+        policy = confinement(plan.compiler, self.limits)
         files = self.files | {name: text.encode() for name, text in call.files.items()} | more
         return run_tool(
             Program(policy, command=("./program", *call.argv)),

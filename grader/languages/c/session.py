@@ -1,5 +1,6 @@
 """Decides which builds a call runs on. The watched one runs first, since it can stop an endless run at once."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,8 +15,11 @@ from grader.languages.c.running import Trial, merged, outcome
 from grader.languages.c.toolchain import confinement, find_compiler, flags_of
 
 OVERRUNS = ("loop", "steps", "depth", "output", "unimplemented")
-SECOND_CHANCE_SECONDS = 0.3
-"""For the plain build, where the watched one may have overrun only because of a hazard."""
+SECOND_CHANCE_SECONDS = 0.5
+"""For the plain build, where the watched one overran a lenient budget, or perhaps only because of a hazard."""
+UNCOUNTED = Budget(1 << 40, 500_000, 0)
+WIDE_STREAMS = r"\b(f?w(printf|scanf)|f?(get|put)w(c|char|s))\s*\("
+"""The watched build's streams cannot be wide, so a program that uses these runs unwatched."""
 CALLS_EXAMINED = 6
 EXAMINING = Budget(100_000, 2_000, 0)
 
@@ -27,7 +31,7 @@ def has_c_reference(assignment: Assignment) -> bool:
 class CSession(Session):
     def __init__(self, project: Project, assignment: Assignment, files: dict[str, bytes]) -> None:
         self._compiler, self._flags, self._assignment = find_compiler(), flags_of(assignment), assignment
-        policy = confinement(self._compiler, assignment.limits, sanitized=False)
+        policy = confinement(self._compiler, assignment.limits)
         super().__init__(Program(policy, command=(self._compiler,)), {}, assignment.limits.seconds)
         self._files = {path: data for path, data in files.items() if not path.endswith((".c", ".h", ".py", ".java"))}
         self._work = project
@@ -94,6 +98,8 @@ class CSession(Session):
         if stop := written.result().stop or (watched.stop if call.function else None):
             return stop
         assert isinstance(job, Job)
+        if not call.function and any(re.search(WIDE_STREAMS, source.text) for source in self._work.sources):
+            watched = Build(stop=Stop("syntax"))
         return Trial(job, call, self._assignment.limits, self._files, self.seconds, budget), watched
 
     def _run_twice(self, trial: Trial, build: Build) -> tuple[Run, Run]:
@@ -102,13 +108,17 @@ class CSession(Session):
         run = watched = Run() if build.stop else trial.run(build)
         needs_hooks = call.snapshots or call.stand_in or call.loading == "script" or call.has_grid
         has_overrun = bool(run.stop and run.stop.reason in OVERRUNS and run.stop.error != "Stack overflow")
-        if not needs_hooks and (run.notices or not has_overrun):
-            trial = replace(trial, seconds=min(trial.seconds, SECOND_CHANCE_SECONDS)) if has_overrun else trial
+        may_end = trial.budget.is_lenient and run.stop and run.stop.reason in ("loop", "steps", "depth")
+        if not needs_hooks and (run.notices or may_end or not has_overrun):
+            short = replace(trial, seconds=min(trial.seconds, SECOND_CHANCE_SECONDS)) if has_overrun else trial
             plain = (
-                trial.run(builds.with_runtime(trial.job.plan, "bare")) if call.function else trial.run_plainly(written)
+                short.run(builds.with_runtime(trial.job.plan, "bare")) if call.function else short.run_plainly(written)
             )
-            is_endless = has_overrun and plain.stop and plain.stop.reason in ("time", "output")
-            run = watched if is_endless else merged(watched, plain)
+            if has_overrun and not plain.stop and not call.function:  # it may have asked for input after the overrun
+                whole = replace(trial, budget=UNCOUNTED).run(builds.with_runtime(trial.job.plan, "light"))
+                run = replace(run, output=whole.output, prompts=whole.prompts, reads=whole.reads)
+            is_endless = has_overrun and plain.stop and not (plain.stop.reason == "exception" and run.notices)
+            run = watched if is_endless else merged(run, plain)
         forgave = "driver" if trial.job.has_set_up else ""
         return watched, replace(run, notices=with_warnings(run.notices, written.warnings), forgave=forgave)
 

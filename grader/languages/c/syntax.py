@@ -6,13 +6,16 @@ from functools import cached_property, lru_cache
 
 import tree_sitter_c
 from msgspec import Struct
+from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
 
 from grader.languages.c import names
 from grader.languages.common.parsing import children, field, text
 
 LOOPS = ("while_statement", "do_statement", "for_statement")
-IMPLICIT_INT = re.compile(rb"(?m)(\A\s*|[;}]\s*\n\s*|^#.*\n\s*)^(?!if|for|while|switch)(\w+\s*\([^(){};]*\)\s*\{)")
+IMPLICIT_INT = re.compile(
+    rb"(?m)(\A\s*|[;}]\s*\n\s*|^#.*\n\s*)^(?!(?:if|for|while|switch)\b)(\w+\s*\([^(){};]*\)(?:\s*\w[\w\s,*\[\]]*;)*\s*\{)"
+)
 TRAILING_BLANKS = re.compile(rb"(?m)(^[ \t]*#[ \t]*(?:include.*\S|define[ \t]+\w+)|(?<!/)\*/)([ \t]+)$")
 """After these, the grammar would take the next line for more of a directive. So the blanks are moved before them."""
 
@@ -80,6 +83,16 @@ def declared(declaration: Node) -> Iterator[Variable]:
         )
 
 
+def _parameters(listed: Node, function: Node) -> Iterator[Variable]:
+    """In the old style, the list has only names. They are declared after it, in any order, or else are `int`."""
+    later = {found.name: found for node in function.children if node.type == "declaration" for found in declared(node)}
+    for part in children(listed):
+        if (name := text(part)).isidentifier() and name != "void":
+            yield later.get(name) or Variable(name, "int", "", False, 0, (), None, None, None, part)
+        else:
+            yield from declared(part)
+
+
 class Function(Struct, frozen=True):
     head: Variable
     parameters: tuple[Variable, ...]
@@ -106,16 +119,26 @@ class Unit:
     def __init__(self, source: str) -> None:
         self.source = source.encode()
         self.root = tree_of(self.source)
-        if self.root.has_error:  # C90 lets `main() {` go without a type, and the parser does not
-            self.source = IMPLICIT_INT.sub(rb"\1int \2", self.source)
+        if IMPLICIT_INT.search(self.source):  # C90 lets `main() {` go without a type, and the parser does not
+            self.source = IMPLICIT_INT.sub(self._typed, self.source)
             self.root = tree_of(self.source)
+
+    def _typed(self, head: re.Match[bytes]) -> bytes:
+        """Adds `int`, unless this is no function's head but a macro for a loop, or text in a comment."""
+        node = self.root.descendant_for_byte_range(head.start(2), head.start(2) + 1)
+        while node and node.type not in ("compound_statement", "comment"):
+            node = node.parent
+        return head[0] if node else head[1] + b"int " + head[2]
 
     @cached_property
     def top_level(self) -> list[Node]:
-        """Lists the top-level nodes, with those in any branch of an `#if`."""
+        """Lists the top-level nodes, with those in any branch of an `#if` but that of `#if 0`."""
         found = children(self.root)
         for node in found:
-            found += children(node) if node.type.startswith(("preproc_if", "preproc_el", "ERROR")) else []
+            if node.type == "preproc_if" and text(field(node, "condition")) == "0":
+                found += node.children_by_field_name("alternative")
+            elif node.type.startswith(("preproc_if", "preproc_el", "ERROR")):
+                found += children(node)
         return sorted(found, key=lambda node: node.start_byte)
 
     @cached_property
@@ -125,12 +148,19 @@ class Unit:
             if node.type != "function_definition":
                 continue
             for head in declared(node):
-                if not head.parameters:
-                    continue
-                old_style = [child for child in node.children if child.type == "declaration"]
-                listed = old_style or children(head.parameters)
-                found.append(Function(head, tuple(variable for part in listed for variable in declared(part)), node))
+                if head.parameters:
+                    parameters = tuple(map(self._resolved, _parameters(head.parameters, node)))
+                    found.append(Function(self._resolved(head), parameters, node))
         return found
+
+    def _resolved(self, variable: Variable) -> Variable:
+        """Spells out a type that is a `typedef` for a pointer or an array."""
+        types = (found for node in self.top_level if node.type == "type_definition" for found in declared(node))
+        meant = next((found for found in types if found.name == variable.base), None)
+        if not meant or not meant.levels or "{" in meant.base:
+            return variable
+        stars, sizes = variable.stars + meant.stars, variable.sizes + meant.sizes
+        return replace(variable, base=meant.base, stars=stars, sizes=sizes, row=variable.row or meant.row)
 
     @cached_property
     def functions(self) -> dict[str, Function]:

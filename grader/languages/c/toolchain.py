@@ -27,7 +27,7 @@ from grader import (
 RUNTIME = Path(__file__).with_name("runtime")
 COMPILE_SECONDS, COMPILE_MB = 10, 1024
 ANY_ADDRESS_MB = 1 << 28
-"""The address sanitizer reserves terabytes, so its runs are capped by the memory that they really hold."""
+"""A run is capped by the memory that it really holds, since large arrays and the sanitizers reserve far more."""
 TOOL_FOLDERS = ("bin", "lib/gcc", "lib64/gcc", "libexec/gcc", "lib/clang", "lib64/clang")
 AUTHORS_FLAG = r"-std=\w+|-ansi|-pedantic(-errors)?|-w|-W[\w=+-]+|-O[0-3sg]?|-D\w+(=[\w.]*)?|-lm"
 USUAL_WARNINGS = ("-Wall", "-Wempty-body")
@@ -113,12 +113,13 @@ def _checksum(data: bytes) -> bytes:
 
 
 @cache
-def confinement(compiler: str, limits: Limits, *, sanitized: bool) -> Policy:
+def confinement(compiler: str, limits: Limits) -> Policy:
     """Returns the sandbox's policy for a student's program, which can start no other."""
     own_libraries = [path for path in _compiler_program(compiler).policy.execute if not path.endswith("/bin")]
     return Policy(
-        ANY_ADDRESS_MB if sanitized else limits.memory_mb,
+        ANY_ADDRESS_MB,
         limits.process_seconds,
+        read=("/usr/lib/locale",),
         execute=tuple(own_libraries),
         secret=Policy.installed_packages(),
         system_calls=("execve", "arch_prctl"),

@@ -57,9 +57,14 @@ def _reached(mentions: dict[str, set[str]], starts: Collection[str], avoiding: s
     return set(found)
 
 
+def _may_be_left_out(unit: Unit, node: Node) -> bool:
+    """Whether an `#if` other than an `#ifndef` stands round it."""
+    return node.parent != unit.root and not text(node.parent).startswith("#ifndef")
+
+
 def main_sets_up(unit: Unit, function: str, call: Call) -> bool:
     """Whether `main` uses a global of the student's own that the graded function uses too."""
-    if "main" not in unit.functions or function == "main":
+    if "main" not in unit.functions or function == "main" or _may_be_left_out(unit, unit.functions["main"].node):
         return False
     told = {name.lower() for name in call.globals}
     own = {variable.name for variable in unit.globals if not variable.is_const and variable.name.lower() not in told}

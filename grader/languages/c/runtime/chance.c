@@ -47,7 +47,7 @@ static int draw(void) {
     return drawn;
 }
 
-int grade_below(long drawn, long count) {
+int _grade_below(long drawn, long count) {
     unsigned back;
     for (back = 1; back <= KEPT && back <= count_drawn && count > 0; back++) {
         double fraction = fractions[(count_drawn - back) % KEPT];
@@ -56,10 +56,16 @@ int grade_below(long drawn, long count) {
     return (int) (drawn % count);
 }
 
-__attribute__((weak)) long time(long *now) { return now ? (*now = STILL_CLOCK) : STILL_CLOCK; }
+/* The clock moves only for a loop that waits for it. */
+__attribute__((weak)) long time(long *now) {
+    static long looks;
+    long seconds = STILL_CLOCK + looks++ / 1000;
+    return now ? (*now = seconds) : seconds;
+}
+
 __attribute__((weak)) void srand(unsigned seed) { seed_with(seed); }
 __attribute__((weak)) void srandom(unsigned seed) { seed_with(seed); }
 __attribute__((weak)) int rand(void) { return draw(); }
 __attribute__((weak)) long random(void) { return draw(); }
 __attribute__((weak)) unsigned arc4random(void) { return (unsigned) draw(); }
-__attribute__((weak)) unsigned arc4random_uniform(unsigned count) { return count ? (unsigned) grade_below(draw(), (long) count) : 0; }
+__attribute__((weak)) unsigned arc4random_uniform(unsigned count) { return count ? (unsigned) _grade_below(draw(), (long) count) : 0; }

@@ -14,20 +14,20 @@ static Text result;
 static int result_is_lost;
 
 /* Fills `place`, or else new memory of just the right size, so that the sanitizer sees a step past its end. */
-void *grade_given(const char *name, void *place, long type, int rank, long row_items, int is_watched) {
+void *_grade_given(const char *name, void *place, long type, int rank, long row_items, int is_watched) {
     Given *new = &given[given_count++ % MOST_GIVEN];
-    long size = size_of(type), rows = rank == 2 ? grade_number() : 1, widest = grade_number();
-    int has_pointers = rank == 2 && row_items == GRADE_ROW_POINTERS;
+    long size = size_of(type), rows = rank == 2 ? _grade_number() : 1, widest = _grade_number();
+    int has_pointers = rank == 2 && row_items == _GRADE_ROW_POINTERS;
     long row_bytes = size * (row_items > 0 ? row_items : widest), bytes = rows * (has_pointers ? sizeof place : row_bytes);
     char *at = place ? place : calloc(bytes, 1);
-    *new = (Given){{name, at, has_pointers ? GRADE_POINTER | sizeof at << 4 : type, bytes}, rank, type, rows};
+    *new = (Given){{name, at, has_pointers ? _GRADE_POINTER | sizeof at << 4 : type, bytes}, rank, type, rows};
     new->variable.row_bytes = has_pointers ? sizeof at : rank == 2 ? row_bytes : rank * size;
     new->variable.id = (next_id += 32) - 32;
-    new->lengths = grade_room(rows * sizeof(long)), new->starts = grade_room(rows * sizeof at);
+    new->lengths = _grade_room(rows * sizeof(long)), new->starts = _grade_room(rows * sizeof at);
     for (long row = 0; row < rows; row++) {
-        long length = new->lengths[row] = grade_number();
+        long length = new->lengths[row] = _grade_number();
         new->starts[row] = has_pointers ? (((char **) at)[row] = calloc(length, size)) : at + row * row_bytes;
-        for (long i = 0; i < length; i++) store(new->starts[row] + i * size, type, grade_number());
+        for (long i = 0; i < length; i++) store(new->starts[row] + i * size, type, _grade_number());
     }
     if (is_watched) watched = new;
     return at;
@@ -36,7 +36,7 @@ void *grade_given(const char *name, void *place, long type, int rank, long row_i
 static void add_number(Text *text, const char *at, long type) {
     long double value = load(at, type);
     separate(text);
-    if (kind_of(type) != GRADE_REAL) add(text, "%.0Lf", value);
+    if (kind_of(type) != _GRADE_REAL) add(text, "%.0Lf", value);
     else add(text, "\"%.*Lg\"", size_of(type) == 4 ? 7 : 17, value); /* JSON has no infinity */
 }
 
@@ -48,9 +48,9 @@ static void add_numbers(Text *text, const char *at, long type, long count) {
 }
 
 /* `count` is -1 for one value, and -2 for a string. */
-void grade_result(const void *at, long type, long count) {
+void _grade_result(const void *at, long type, long count) {
     Text value = {0};
-    if (!at || result_is_lost || !is_number(type)) add(&value, "null");
+    if ((!at && count) || result_is_lost || !is_number(type)) add(&value, "null");
     else if (count == -1) add_number(&value, at, type);
     else add_numbers(&value, at, type, count == -2 ? (long) strlen(at) : count);
     add(&value, ",\"args\":[");
@@ -86,7 +86,7 @@ static Variable *array_at(const char *at) {
     return 0;
 }
 
-static int is_string(const Variable *array) { return kind_of(array->type) == GRADE_CHAR && array->row_bytes == 1; }
+static int is_string(const Variable *array) { return kind_of(array->type) == _GRADE_CHAR && array->row_bytes == 1; }
 
 static Variable part_of(const Variable *array, long index) {
     long row = array->row_bytes, size = size_of(array->type);
@@ -95,12 +95,12 @@ static Variable part_of(const Variable *array, long index) {
 
 /* A pointer into a known array stands for the rest of that array. */
 static Variable followed(Variable variable) {
-    int is_pointer = !variable.row_bytes && kind_of(variable.type) >= GRADE_TEXT;
+    int is_pointer = !variable.row_bytes && kind_of(variable.type) >= _GRADE_TEXT;
     char *target = is_pointer ? *(char **) variable.at : 0;
     Variable *array = target ? array_at(target) : 0;
     if (!array || (target - array->at) % array->row_bytes) return variable;
     Variable rest = *array;
-    if (kind_of(variable.type) == GRADE_TEXT && !is_string(array)) return variable;
+    if (kind_of(variable.type) == _GRADE_TEXT && !is_string(array)) return variable;
     if (target > array->at) rest.id = 0;
     rest.bytes -= target - array->at, rest.at = target;
     return rest;
@@ -122,7 +122,7 @@ static void show_variable(Text *text, Variable variable) {
 static void add_sketch(Text *text, Variable variable) {
     int kind = kind_of(variable.type);
     show_variable(begin_showing(), followed(variable));
-    if (variable.row_bytes || *shown.start == '?' || (kind != GRADE_SIGNED && kind != GRADE_UNSIGNED && kind != GRADE_BOOL))
+    if (variable.row_bytes || *shown.start == '?' || (kind != _GRADE_SIGNED && kind != _GRADE_UNSIGNED && kind != _GRADE_BOOL))
         add_quoted(text, shown.start);
     else separate(text), add(text, "%s", shown.start);
 }

@@ -29,9 +29,9 @@ static void hazard(const char *what, int line, const char *name, long index, lon
     note(what, line, name, index, length, MOST_HAZARDS);
 }
 
-void grade_declare(int slot, const char *name, const void *at, long type, long bytes, long row_bytes, int has_no_value) {
+void _grade_declare(int slot, const char *name, const void *at, long type, long bytes, long row_bytes, int has_no_value) {
     Variable variable = {name, (char *) at, type, bytes, row_bytes};
-    if (has_no_value && kind_of(type) != GRADE_OTHER) memset(variable.at, UNSET, bytes);
+    if (has_no_value && kind_of(type) != _GRADE_OTHER) memset(variable.at, UNSET, bytes);
     else if (has_no_value) memset(variable.at, 0, bytes);
     if (row_bytes) variable.id = (next_id += 32) - 32;
     if (slot < 0 && global_count < MOST_GLOBALS) globals[global_count++] = variable;
@@ -39,22 +39,23 @@ void grade_declare(int slot, const char *name, const void *at, long type, long b
 }
 
 /* The value becomes 0, as it most often is in a plain build. */
-void grade_use(void *at, long type, const char *name, int line) {
+void _grade_use(void *at, long type, const char *name, int line) {
     if (!is_unset(at, type)) return;
+    if (unread_line) hazard("not-read", unread_line, "", 0, 0); /* which is likely to be why */
     hazard("no-value", line, name, 0, 0);
     if (!asked.keeps_garbage) store(at, type, 0);
 }
 
-void grade_bound(long index, long length, const char *name, int line) {
+void _grade_bound(long index, long length, const char *name, int line) {
     if (index >= 0 && index < length) return;
     hazard("index", line, name, index, length);
     if (asked.keeps_garbage) stop("exception", line, "Index out of range", "");
 }
 
-void grade_not_an_address(const char *name, int line) { hazard("no-address", line, name, 0, 0); }
+void _grade_not_an_address(const char *name, int line) { hazard("no-address", line, name, 0, 0); }
 
-/* For a `scanf` whose result is dropped. It is told only if the run shows nothing worse. */
-void grade_scanned(int got, int wanted, int line) {
+/* For a `scanf` whose result is dropped. It is told if a value is then missing, or the run shows nothing worse. */
+void _grade_scanned(int got, int wanted, int line) {
     if (got < wanted && !unread_line) unread_line = line;
 }
 
@@ -68,19 +69,19 @@ static int locate(Write *access) {
 }
 
 /* `base` is the array, if the access has an index for each of the watched array's dimensions or more. */
-void grade_access(const void *at, long type, const void *base, long row, long column, int mode, const char *name, int line) {
+void _grade_access(const void *at, long type, const void *base, long row, long column, int mode, const char *name, int line) {
     Write access = {row, column, line, at};
     top->line = line;
     if (watched && type == watched->item_type && (base == watched->variable.at || locate(&access))) {
-        if (mode & GRADE_READS && begin_access("read", access)) add(&trace, "]");
+        if (mode & _GRADE_READS && begin_access("read", access)) add(&trace, "]");
         int is_inside = access.row >= 0 && access.row < watched->rows && access.column >= 0;
-        if (mode & GRADE_WRITES && !(is_inside && access.column < watched->lengths[access.row])) {
+        if (mode & _GRADE_WRITES && !(is_inside && access.column < watched->lengths[access.row])) {
             if (begin_access("read", access)) add(&trace, "]");
             stop("exception", line, "Index out of range", "");
         }
-        if (mode & GRADE_WRITES && top->writes < COUNT(top->unlogged)) top->unlogged[top->writes++] = access;
+        if (mode & _GRADE_WRITES && top->writes < COUNT(top->unlogged)) top->unlogged[top->writes++] = access;
     }
-    if (mode & GRADE_READS && kind_of(type) != GRADE_OTHER) grade_use((void *) at, type, name, line);
+    if (mode & _GRADE_READS && kind_of(type) != _GRADE_OTHER) _grade_use((void *) at, type, name, line);
 }
 
 const char *__asan_default_options(void) {
@@ -133,7 +134,7 @@ void __wrap_abort(void) { stop("exception", top->line, "Aborted", ""); }
 
 static void catch_crashes(void) {
     stack_start = __builtin_frame_address(0);
-    sigaltstack(&(stack_t){.ss_sp = grade_room(1 << 18), .ss_size = 1 << 18}, 0);
+    sigaltstack(&(stack_t){.ss_sp = _grade_room(1 << 18), .ss_size = 1 << 18}, 0);
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     sigaction(SIGSEGV, &action, 0), sigaction(SIGBUS, &action, 0), sigaction(SIGFPE, &action, 0), sigaction(SIGILL, &action, 0);
     if (__asan_set_error_report_callback) __asan_set_error_report_callback(on_memory_error);

@@ -29,7 +29,7 @@ static void end_statement(void) {
     static long logged;
     for (Write *write = top->unlogged; write < top->unlogged + top->writes; write++) {
         if (!begin_access("write", *write)) continue;
-        if (kind_of(watched->item_type) == GRADE_CHAR) add_quoted(&trace, (char[]){*write->at, 0});
+        if (kind_of(watched->item_type) == _GRADE_CHAR) add_quoted(&trace, (char[]){*write->at, 0});
         else add_sketch(&trace, (Variable){"", (char *) write->at, watched->item_type});
         add(&trace, "]");
     }
@@ -38,7 +38,7 @@ static void end_statement(void) {
         separate(&prints), add(&prints, "[%ld,%d,%ld]", events, top->line, logged = printed());
 }
 
-void grade_line(int line, int in_scope, int loop_end) {
+void _grade_line(int line, int in_scope, int loop_end) {
     static int seen[1 << 14];
     end_statement();
     top->line = line;
@@ -47,15 +47,15 @@ void grade_line(int line, int in_scope, int loop_end) {
     if (asked.range_count && !awaited) note_moment("line", loop_end, 0);
 }
 
-void grade_on(int line) { top->line = line; }
+void _grade_on(int line) { top->line = line; }
 
 static void step(void) {
     if (++steps > asked.steps + WATCHED_STEPS) stop("steps", suspect.rounds >= 3 ? suspect.line : 0, "", "");
 }
 
-void grade_jump(void) { step(); }
+void _grade_jump(void) { step(); }
 
-int grade_enter(struct grade_function *function) {
+int _grade_enter(struct _grade_function *function) {
     if (awaited && !strcmp(function->name, awaited)) longjmp(setting_up, 1);
     long first_slot = top->first_slot + (top->function ? top->function->slots : 0);
     if (first_slot + function->slots >= MOST_VARIABLES) first_slot = MOST_VARIABLES - 1;
@@ -79,7 +79,7 @@ static void add_arguments(Text *text, const Frame *frame) {
 }
 
 /* Called once the parameters are declared. A call that is not skipped begins here. */
-int grade_is_skipped(void *value, long type) {
+int _grade_is_skipped(void *value, long type) {
     if (asked.skips && top->function->running > 1 && !is_spared()) {
         Variable *argument = asked.stand_in_argument < 0 ? 0 : &variables[top->first_slot + asked.stand_in_argument];
         if (argument && asked.stand_in_argument < top->variables && argument->type == type) memcpy(value, argument->at, size_of(type));
@@ -95,7 +95,7 @@ int grade_is_skipped(void *value, long type) {
     return 0;
 }
 
-void grade_return(int line, const void *at, long type) {
+void _grade_return(int line, const void *at, long type) {
     Variable value = {"", (char *) at, type};
     end_statement();
     top->line = line, top->has_ended = 1;
@@ -106,22 +106,22 @@ void grade_return(int line, const void *at, long type) {
 }
 
 /* A function with a result has reached its end. That matters only if a caller may use the result. */
-void grade_fall_off(int line, int is_needed) {
+void _grade_fall_off(int line, int is_needed) {
     result_is_lost = top == frames + 1 && !awaited;
     if (is_needed || result_is_lost) hazard("no-return", line, top->function->name, 0, 0);
-    grade_return(line, 0, 0);
+    _grade_return(line, 0, 0);
 }
 
-void grade_leave(int *frame) {
+void _grade_leave(int *frame) {
     while (top >= frames + *frame) { /* several, after a `longjmp` */
-        if (!top->has_ended) grade_return(top->line, 0, 0);
+        if (!top->has_ended) _grade_return(top->line, 0, 0);
         top->function->running--;
         top--;
     }
 }
 
 /* Runs the student's `main` unseen, up to its first call of the graded function. */
-void grade_set_up(int (*own_main)(int, char **), const char *function) {
+void _grade_set_up(int (*own_main)(int, char **), const char *function) {
     if (!asked.sets_up) return;
     awaited = function, is_muted = 1;
     if (!setjmp(setting_up)) own_main(1, (char *[]){"main", 0});
@@ -130,7 +130,7 @@ void grade_set_up(int (*own_main)(int, char **), const char *function) {
     awaited = 0, is_muted = steps = calls = depth = 0;
 }
 
-void grade_begin(int loop, int line) {
+void _grade_begin(int loop, int line) {
     end_statement();
     top->line = line;
     if (steps > asked.steps) top->late_loops |= 1UL << loop % 64;
@@ -164,7 +164,7 @@ static void watch(int line) {
     else if (state == suspect.state) stop("loop", line, "", "");
 }
 
-int grade_turn(int loop, int line, int goes_on) {
+int _grade_turn(int loop, int line, int goes_on) {
     if (!goes_on) return 0;
     step();
     if (steps > asked.steps && !(top->late_loops >> loop % 64 & 1)) watch(line);

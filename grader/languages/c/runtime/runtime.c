@@ -33,7 +33,7 @@ typedef struct {
 typedef struct { long row, column; int line; const char *at; } Write;
 
 typedef struct {
-    struct grade_function *function;
+    struct _grade_function *function;
     long id, first_slot;
     int line, variables, has_ended, writes;
     unsigned long late_loops; /* a bit for each loop that began after the budget was spent */
@@ -65,28 +65,28 @@ static void hazard(const char *what, int line, const char *name, long index, lon
 static void read_request(void) {
     int file = open("grade.request", O_RDONLY);
     long size = lseek(file, 0, SEEK_END);
-    if (pread(file, request = grade_room(size + 1), size, 0) != size) _exit(1);
+    if (pread(file, request = _grade_room(size + 1), size, 0) != size) _exit(1);
     close(file);
     unlink("grade.request");
-    for (long *next = &asked.variant; next <= &asked.spared_count; next++) *next = grade_number();
-    for (long i = 0; i < asked.spared_count; i++) asked.spared[i % COUNT(asked.spared)] = grade_number();
-    asked.range_count = grade_number();
-    for (long i = 0; i < 2 * asked.range_count; i++) asked.ranges[i / 2 % MOST_RANGES][i % 2] = grade_number();
+    for (long *next = &asked.variant; next <= &asked.spared_count; next++) *next = _grade_number();
+    for (long i = 0; i < asked.spared_count; i++) asked.spared[i % COUNT(asked.spared)] = _grade_number();
+    asked.range_count = _grade_number();
+    for (long i = 0; i < 2 * asked.range_count; i++) asked.ranges[i / 2 % MOST_RANGES][i % 2] = _grade_number();
 }
 
 /* Before the constructors of the student's files, which may call their functions. */
 __attribute__((constructor(200))) static void prepare(void) {
     read_request();
-    top = frames = grade_room((asked.depth + 3) * sizeof *frames);
-    variables = grade_room(MOST_VARIABLES * sizeof *variables);
+    top = frames = _grade_room((asked.depth + 3) * sizeof *frames);
+    variables = _grade_room(MOST_VARIABLES * sizeof *variables);
     replace_streams();
     catch_crashes();
     atexit(report_exit);
 }
 
-extern int (*const grade_drivers[])(int, char **);
+extern int (*const _grade_drivers[])(int, char **);
 
 /* The linker makes the program start here, so the student's `main` keeps its name. */
 int __wrap_main(int count, char **arguments) {
-    return grade_drivers[asked.variant](count, arguments);
+    return _grade_drivers[asked.variant](count, arguments);
 }

@@ -49,6 +49,19 @@ static ssize_t read_input(void *unused, char *bytes, size_t room) {
 
 static long input_taken(void) { return input_given - (stdin->_IO_read_end - stdin->_IO_read_ptr); }
 
+FILE *__real_freopen(const char *, const char *, FILE *);
+
+/* The C library crashes when it reopens a stream of our making. */
+FILE *__wrap_freopen(const char *path, const char *mode, FILE *stream) {
+    FILE **standard = stream == stdin ? &stdin : stream == stdout ? &stdout : 0;
+    if (!standard) return __real_freopen(path, mode, stream);
+    if (!path) return stream;
+    if (standard == &stdout) fflush(stream);
+    FILE *opened = fopen(path, mode);
+    *standard = opened ? opened : fopencookie(0, mode, (cookie_io_functions_t){0});
+    return opened;
+}
+
 static void replace_streams(void) {
     stdout = counted_output = fopencookie(0, "w", (cookie_io_functions_t){.write = write_output});
     stdin = fopencookie(0, "r", (cookie_io_functions_t){.read = read_input});
