@@ -77,7 +77,8 @@ def test_a_scanf_that_reads_too_little_is_a_remark():
 def test_no_input_is_made_up_that_the_reference_answers_by_chance(start):
     Path("sum.c").write_text(program(f'int a, b{start};\nscanf("%d%d", &a, &b);\nprintf("%d", a + b);'))
     Path("sum.yaml").write_text("format: 1\ntitle: Sum\nkind: program\nreference: sum.c\ncases: [{stdin: 1 2}]")
-    solved = answered(open_exercise("sum.yaml"), ["5", "5 6"])
+    task = open_exercise("sum.yaml")
+    solved = answered(task, [(task.questions[0], text) for text in ("5", "5 6")])
     assert [run.output for _case, run in solved] == ["11"]
 
 
@@ -220,6 +221,25 @@ def test_a_project_is_found_from_its_main_file_and_a_finding_names_the_file():
 
 
 @slow
+@slow
+def test_a_second_main_is_named_and_a_folder_called_include_is_searched():
+    given = "#include <twice.h>\n" + program(READ + 'printf("%d", twice(n));')
+    right = "int twice(int n) { return 2 * n; }\n"
+    for path, text in {
+        "solution/include/twice.h": "int twice(int);",
+        "solution/main.c": given,
+        "solution/twice.c": right,
+    }.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(text)
+    Path("t.yaml").write_text(
+        "format: 1\ntitle: T\nkind: program\nreference: solution\nwork: [twice.c]\ncases: [{stdin: 3}]"
+    )
+    Path("twice.c").write_text(right + "int main(void) { return 0; }\n")
+    finding = grade("twice.c", "t.yaml").findings[0]
+    assert finding.line == 2 and "multiple definition of 'main'" in finding.message
+
+
 def test_a_game_draws_the_references_number_and_talks_to_its_player():
     assert graded((ROOT / "tests/c_samples/game.c").read_text(), bundled("guessing-game")).passed
 

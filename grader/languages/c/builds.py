@@ -64,7 +64,11 @@ class Build(Struct, frozen=True):
 def _compile(plan: Plan, flags: Iterable[str], texts: dict[str, str], *, with_runtime: bool) -> Finished:
     """Runs the compiler. `texts` has the files that differ from the project's."""
     files = {f"work/{source.path}": texts.get(source.path, source.text).encode() for source in plan.project.sources}
-    arguments = [*flags, *(f"-iquote{'work/' + folder}" for folder in plan.project.header_folders), "-pipe", "-xc"]
+    # Makefiles name `include` with -I. In any other folder, a student's `string.h` must not hide the system's.
+    folders = (
+        f"-{'I' if folder.endswith('include') else 'iquote'}work/{folder}" for folder in plan.project.header_folders
+    )
+    arguments = [*flags, *folders, "-pipe", "-xc"]
     arguments += [*(f"work/{unit.path}" for unit in plan.units), "-xnone"]
     if plan.project.draws:
         files |= chance.sources()

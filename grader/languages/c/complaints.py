@@ -117,10 +117,14 @@ def _other_failure(finished: Finished, errors: str, project: Project) -> Stop:
     name = re.sub(r"^__wrap_|_0_$", "", match[2])
     if name == "main" and "undefined" in match[1]:
         return Stop("missing", message="main")
+    problem, sources = match[1], sorted(project.sources, key=lambda source: source.path.endswith(".h"))
+    left_out = [source for source in sources if {name, "main"} <= names.functions(source.text)]
+    if left_out and sum("main" in names.functions(source.text) for source in sources) > 1:
+        problem, name, sources = "multiple definition of", "main", left_out
     uses = (
         source.offset + number
-        for source in sorted(project.sources, key=lambda source: source.path.endswith(".h"))
+        for source in sources
         for number, line in enumerate(names.bare(source.text).split("\n"), 1)
         if re.search(rf"\b{name}\b", line)
     )
-    return Stop("syntax", next(uses, None), message=f"{match[1]} '{name}'")
+    return Stop("syntax", next(uses, None), message=f"{problem} '{name}'")
