@@ -1,5 +1,6 @@
 """Whole programs in C: verdicts, memory errors, the compiler's words, and confinement."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -222,7 +223,7 @@ def test_a_project_is_found_from_its_main_file_and_a_finding_names_the_file():
 
 @slow
 @slow
-def test_a_second_main_is_named_and_a_folder_called_include_is_searched():
+def test_a_given_main_has_no_steps_and_a_second_one_is_named():
     given = "#include <twice.h>\n" + program(READ + 'printf("%d", twice(n));')
     right = "int twice(int n) { return 2 * n; }\n"
     for path, text in {
@@ -235,6 +236,9 @@ def test_a_second_main_is_named_and_a_folder_called_include_is_searched():
     Path("t.yaml").write_text(
         "format: 1\ntitle: T\nkind: program\nreference: solution\nwork: [twice.c]\ncases: [{stdin: 3}]"
     )
+    Path("twice.c").write_text(right)
+    steps = json.loads(cli("trace", "twice.c", "-a", "t.yaml", "--lines", "--json").stdout)["steps"]
+    assert {step["function"] for step in steps} == {"twice"}
     Path("twice.c").write_text(right + "int main(void) { return 0; }\n")
     finding = grade("twice.c", "t.yaml").findings[0]
     assert finding.line == 2 and "multiple definition of 'main'" in finding.message

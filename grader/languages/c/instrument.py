@@ -164,10 +164,8 @@ class _Body:
 
     def _declaration(self, node: Node) -> None:
         variables = [variable for variable in declared(node) if not variable.parameters]
-        if any(variable.value and not variable.storage for variable in variables):
-            self._mark(node)
-        elif variables:  # it may be too large for the stack
-            self._edits.before(node, f"_grade_on({self._number(node)}); ")
+        if any(variable.value or variable.sizes or variable.storage for variable in variables):
+            self._mark(node)  # or the replay would show the first of them as a parameter
         self._edits.after(node, "".join(f"{code};" for code in self._declare(node, variables)))
 
     def _declare(self, node: Node, variables: list[Variable]) -> list[str]:

@@ -25,6 +25,7 @@ class Source(Struct, frozen=True):
 class Project(Struct, frozen=True):
     sources: tuple[Source, ...]
     """The main file first. An instructor's file takes the place of the student's copy."""
+    given_offset: int
     start: str = ""
     """The file with the program's `main`, if the assignment names it."""
 
@@ -35,7 +36,7 @@ class Project(Struct, frozen=True):
         own = {path: text for path, text in listing.files.items() if path == listing.main or path not in given}
         sources = [Source(path, _plain(text), listing.offsets[path]) for path, text in own.items()]
         sources += [Source(path, _plain(text), listing.end) for path, text in given.items() if path not in own]
-        return Project(tuple(sources), assignment.main)
+        return Project(tuple(sources), listing.end, assignment.main)
 
     @property
     def draws(self) -> bool:

@@ -53,7 +53,13 @@ class Trial(Struct, frozen=True):
         spared = [line for _name, line in skip.spared] if skip else []
         numbers = [
             *(variant, budget.steps, budget.depth, budget.events, self.limits.output_kb << 10, call.coverage),
-            *(self.keeps_garbage, call.loading == "script", self.has_more_input, bool(skip)),
+            *(
+                self.keeps_garbage,
+                call.loading == "script",
+                self.has_more_input,
+                self.job.plan.project.given_offset,
+                bool(skip),
+            ),
             *(-1 if not skip or skip.argument is None else skip.argument, (skip and skip.value) or 0),
             *(len(spared), *spared, len(call.snapshots), *(end for ends in call.snapshots for end in ends)),
         ]

@@ -15,6 +15,7 @@ from grader.languages.c.running import Trial, merged, outcome
 from grader.languages.c.toolchain import confinement, find_compiler, flags_of
 
 OVERRUNS = ("loop", "steps", "depth", "output", "unimplemented")
+KILLED = ("time", "memory")
 SECOND_CHANCE_SECONDS = 0.5
 """For the plain build, where the watched one overran a lenient budget, or perhaps only because of a hazard."""
 UNCOUNTED = Budget(1 << 40, 500_000, 0)
@@ -38,6 +39,7 @@ class CSession(Session):
         self._variant: Project | None = None
         self._prepared: dict[Plan, Build] = {}
         self._harms: dict[str, bool] = {}
+        self._examinations_left = CALLS_EXAMINED
 
     @property
     def has_process(self) -> bool:
@@ -69,7 +71,8 @@ class CSession(Session):
         trial, build = ready
         dialogue = Dialogue(call.player) if call.player else None
         trial, is_dry = _played(trial, build, dialogue) if dialogue else (trial, False)
-        run = replace(trial.run(build), notices=()) if self._variant else self._run_twice(trial, build)[1]
+        run = Run() if build.stop else trial.run(build)
+        run = replace(run, notices=()) if self._variant else self._judged(trial, run)
         if is_dry and run.reads and run.stop and run.stop.reason in OVERRUNS:  # `scanf` fails, and the loop goes on
             shown = run.output.encode()[: run.reads[-1][0]].decode(errors="replace")
             run = replace(run, stop=Stop("exception", error="EOFError"), output=shown)
@@ -102,10 +105,10 @@ class CSession(Session):
             watched = Build(stop=Stop("syntax"))
         return Trial(job, call, self._assignment.limits, self._files, self.seconds, budget), watched
 
-    def _run_twice(self, trial: Trial, build: Build) -> tuple[Run, Run]:
-        """What the watched build did, and the run that counts."""
+    def _judged(self, trial: Trial, watched: Run) -> Run:
+        """Returns the run that counts, which is the plain build's wherever that can decide."""
         call, written = trial.call, self._as_written(self._work, trial.call)
-        run = watched = Run() if build.stop else trial.run(build)
+        run = watched
         needs_hooks = call.snapshots or call.stand_in or call.loading == "script" or call.has_grid
         has_overrun = bool(run.stop and run.stop.reason in OVERRUNS and run.stop.error != "Stack overflow")
         may_end = trial.budget.is_lenient and run.stop and run.stop.reason in ("loop", "steps", "depth")
@@ -120,7 +123,7 @@ class CSession(Session):
             is_endless = has_overrun and plain.stop and not (plain.stop.reason == "exception" and run.notices)
             run = watched if is_endless else merged(run, plain)
         forgave = "driver" if trial.job.has_set_up else ""
-        return watched, replace(run, notices=with_warnings(run.notices, written.warnings), forgave=forgave)
+        return replace(run, notices=with_warnings(run.notices, written.warnings), forgave=forgave)
 
     def _variant_trial(self, variant: Project, call: Call, budget: Budget) -> tuple[Trial, Build] | Stop:
         job, level = self._job(variant, call), self._variant_level(call)
@@ -139,10 +142,15 @@ class CSession(Session):
         If a hazard changes what the work does, a fix must remove it, so the variants need our checks.
         """
         key = repr([call.function, call.args, call.globals, call.stdin, call.argv])
-        if not (call.has_grid or call.player or key in self._harms or len(self._harms) >= CALLS_EXAMINED):
+        if not (call.has_grid or call.player or key in self._harms) and self._examinations_left > 0:
             ready = self._trial(replace(call, coverage=False), EXAMINING)
-            watched, run = (Run(), Run()) if isinstance(ready, Stop) else self._run_twice(*ready)
-            self._harms[key] = bool(watched.notices and (watched.stop or outcome(watched) != outcome(run)))
+            watched = Run() if isinstance(ready, Stop) or ready[1].stop else ready[0].run(ready[1])
+            self._examinations_left -= CALLS_EXAMINED if watched.stop and watched.stop.reason in KILLED else 1
+            self._harms[key] = bool(
+                watched.notices
+                and not isinstance(ready, Stop)
+                and (watched.stop or outcome(watched) != outcome(self._judged(ready[0], watched)))
+            )
         return "watched" if call.has_grid or any(self._harms.values()) else "light"
 
 

@@ -41,7 +41,7 @@ typedef struct {
 } Frame;
 
 static struct {
-    long variant, steps, depth, events, output_bytes, coverage, keeps_garbage, sets_up, has_more_input;
+    long variant, steps, depth, events, output_bytes, coverage, keeps_garbage, sets_up, has_more_input, given_offset;
     long skips, stand_in_argument, stand_in_value, spared_count, spared[64];
     long range_count, ranges[MOST_RANGES][2];
 } asked;

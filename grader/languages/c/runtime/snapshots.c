@@ -56,7 +56,7 @@ static int is_wanted(long moment) {
 }
 
 static void note_moment(const char *event, int loop_end, const Variable *value) {
-    if (!is_wanted(moments++)) return;
+    if (top->line > asked.given_offset || !is_wanted(moments++)) return;
     Frame *shown_frames[SHOWN_FRAMES];
     long count = 0, has_globals = global_count > 0;
     for (Frame *frame = frames + 1; frame <= top; frame++)
