@@ -69,7 +69,9 @@ def test_a_classmates_line_mends_the_work_and_only_staff_see_it(hints):
         "lines": [4],
         "kinds": ["expression"],
         "file": "work.py",
-    }
+    } | ({"borrowed": True} if hints == "fix" else {})
+    assert ("because it comes from a classmate" in task.export("html", shown)) == (hints == "fix")
+    assert "because it comes from a classmate" not in task.export("html", report)
     assert (shown.example.wrong_moment, shown.example.evidence) == (None, "")
     assert leaks(repr(shown) + "".join(task.export(name, shown) for name in task.registry.exporters)) == []
 

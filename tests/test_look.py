@@ -1,6 +1,9 @@
 """The demonstration course is a class in mid-term, and each page of it passes axe-core and fits a phone."""
 
 import re
+import subprocess
+import sys
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -102,6 +105,17 @@ def assert_accessible(page):
         if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
             found.append(f"{scheme}: the page scrolls sideways")
     assert not found, "\n".join(found)
+
+
+@pytest.mark.slow
+def test_the_demonstration_prints_a_link_for_each_role_and_no_warning():
+    command = [sys.executable, "-m", "grader", "serve", "--demo", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            said = "".join(takewhile(lambda line: "Ctrl-C" not in line, server.stdout))
+        finally:
+            server.terminate()
+    assert said.count("/sign-in#") == 3 and "store" not in said
 
 
 def test_the_feedback_page_is_accessible(page):

@@ -110,10 +110,41 @@ def test_a_worse_attempt_leaves_the_comments_and_the_list_shows_new_ones():
         prof.post("/staff/assignments/double/students/ana", comment="Neat", line="2", newest="1")
         prof.post("/staff/questions/double/ana", text="See my comment")
         assert "New comments: 2" in ana.get("/assignments").text
-        ana.hand_in(WRONG)
+        worse = ana.hand_in(WRONG).location
         course.grade()
+        assert f'href="{receipt}">See the one that counts: #1' in ana.get(worse).text
         assert '<span class="staff-comment"><b>Comment</b> Neat' in ana.get(receipt).text
         assert "New comments" not in ana.get("/assignments").text
+        assert "line 2 · Receipt #1" in ana.get("/assignments/double").text, "the editor has the newer code"
+
+
+@pytest.mark.parametrize("by_hand", ["", "by_hand: {style: 5}\n"], ids=["automatic", "by hand"])
+def test_only_points_by_hand_wait_for_marking_and_the_automatic_score_shows_meanwhile(by_hand):
+    with served(write_served_course(more=by_hand)) as course:
+        ana, prof = course.visit("ana"), course.visit("prof")
+        ana.hand_in()
+        course.grade()
+        page = ana.get("/assignments").text
+        assert "<b>100</b>/100" in page.partition('class="list"')[2]
+        assert ("Marking is not finished" in page) == bool(by_hand)
+        for path in "/staff", "/staff/assignments/double":
+            assert ("Left to mark" in prof.get(path).text) == bool(by_hand)
+        assert prof.get("/staff/assignments/double/next").location.endswith("/ana")
+
+
+@pytest.mark.parametrize(("hours", "is_open"), [(-1, True), (-50, False)])
+def test_the_list_says_whether_missing_work_can_still_come(hours, is_open):
+    with served(write_served_course({"due": hours_from_now(hours)}, late={"days": 2})) as course:
+        assert ("You can still hand in late" in course.visit("ana").get("/assignments").text) == is_open
+
+
+def test_a_student_keeps_their_language_in_the_total_and_their_menu_on_a_missing_page():
+    with served(write_served_course()) as course:
+        ana = course.visit("ana")
+        assert "<td>두 배</td>" in ana.get("/assignments", headers={"Accept-Language": "ko"}).text
+        missing = ana.get("/nowhere")
+        assert missing.status_code == 404 and "Sign out" in missing.text
+        assert course.visit().get("/nowhere").status_code == 404
 
 
 def test_withheld_results_are_called_provisional():

@@ -94,6 +94,12 @@ def test_the_caller_of_a_wrong_helper_is_not_blamed(monkeypatch):
     assert "cannot tell which line" in finding.next_step and "replay" in finding.next_step
 
 
+def test_the_grader_does_not_claim_to_have_looked_for_a_line_when_hints_are_off():
+    task = exercise("def twice(n):\n return 2 * n", "hints: none\n" + calls("twice(3)"))
+    [finding] = explained("def twice(n):\n m = n + 2\n return m", task).findings
+    assert "Hints are turned off" in finding.next_step and "cannot tell" not in finding.next_step
+
+
 def test_a_return_that_only_hands_over_a_variable_is_not_marked(monkeypatch):
     monkeypatch.setenv("GRADE_NO_SEARCH", "1")
     source = "def factorial(n):\n if n < 2: return 1\n product = n + factorial(n - 1)\n return product"

@@ -169,6 +169,7 @@ def test_a_project_has_a_tab_for_each_file_and_is_marked_in_the_right_one(course
     assert "uper" in code(page) and page.inner_text("#files .marked") == "shop/label.py"
     assert page.locator("#result .criteria tr.bad").count() == 2
     page.click("#hand-in")
+    expect(page.locator("#receipt")).to_contain_text(re.compile(r"price\.py, shop/label\.py"))
     page.click("text=Back to the assignment")
     for choice, is_there in ("The starting files", False), ("Receipt #", True):
         page.click("#start-again")
@@ -440,6 +441,43 @@ def test_the_next_student_on_a_shared_computer_sees_nothing(course, computer):
     page = sign_in(context, course, ana)
     status(page, "Draft saved")
     assert code(page) == "my_secret = 1"
+
+
+@pytest.mark.slow
+def test_signing_out_asks_while_work_is_only_in_the_browser(course, computer):
+    page, asked = sign_in(computer(), course, ana := next(students)), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    lose_saves(page)
+    replace_code(page, TYPED)
+    status(page, "Saved only in this browser")
+    for path in "", "/assignments":
+        if path:
+            page.goto(course.site.url + path)
+        with page.expect_event("dialog"):
+            page.click("text=Sign out")
+    page.evaluate("name = ''")
+    page.goto(f"{course.site.url}/assignments/double")
+    status(page, "Draft saved")
+    replace_code(page, RIGHT)
+    page.click("text=Sign out")
+    page.wait_for_selector("#sign-in")
+    assert len(asked) == 2 and "only in this browser" in asked[0] and stored(course, ana) == {"double.py": RIGHT}
+
+
+@pytest.mark.slow
+def test_a_return_ends_its_block_and_an_empty_input_is_explained(course, computer):
+    page = sign_in(computer(), course, next(students))
+    replace_code(page, "")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("def double(n):\nif n:\nreturn 2 * n\nreturn 0")
+    assert code(page) == "def double(n):\n    if n:\n        return 2 * n\n    return 0"
+    for unfinished in "return max(n,", "return n + \\", 'return """a':
+        replace_code(page, f"def double(n):\n    {unfinished}")
+        page.keyboard.press("Enter")
+        assert code(page).splitlines()[2].startswith("    ")
+    page.fill("#own-input", " ")
+    page.click("#run")
+    expect(page.locator("#problem")).to_contain_text("The input box is empty. Type an input such as double(3),")
 
 
 @pytest.mark.slow

@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     require_extra("django_static_ace_builds", "flask", "flask_wtf", "pylti1p3", "waitress")
+    from grader.course.term import open_term
     from grader.server import demo
     from grader.server.startup import serving
 
@@ -42,7 +43,7 @@ def run(options: Namespace) -> int:
             say(_("Making up a class and grading its work…"))
             sys.stdout.flush()
         file = options.course or demo.write_course(Path(stack.enter_context(TemporaryDirectory(prefix="grade-demo-"))))
-        term = stack.enter_context(opened(file))
+        term = stack.enter_context(open_term(file, announce_new=False) if options.demo else opened(file))
         site, server = stack.enter_context(
             serving(term, options.host, options.port, options.workers, options.scheduler)
         )

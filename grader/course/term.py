@@ -215,7 +215,7 @@ class Term:
 
 
 @contextmanager
-def open_term(file: Path) -> Iterator[Term]:
+def open_term(file: Path, *, announce_new: bool = True) -> Iterator[Term]:
     course = Course(file)
 
     def own_files() -> dict[str, bytes]:
@@ -224,7 +224,7 @@ def open_term(file: Path) -> Iterator[Term]:
         return read_own_files(course)[0]
 
     with open_store(course.store_url, file, if_new=partial(refuse_if_lost, course), files=own_files) as store:
-        if store.is_new:
+        if store.is_new and announce_new:
             print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
         yield Term(course, store)
 

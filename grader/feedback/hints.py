@@ -63,6 +63,8 @@ def hint(fix: Fix, question: str = "") -> str:
         proof = ngettext(
             "A small change there makes every case pass.", "Small changes in these places make every case pass.", count
         )
+    if fix.borrowed and not fix.source:
+        proof += " " + _("The change itself is not shown, because it comes from a classmate's work.")
     return " ".join([*places, proof])
 
 

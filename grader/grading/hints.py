@@ -138,6 +138,8 @@ def _with_doubts(exercise: Exercise, submission: Submission, report: Report) -> 
             and root.title != _(WRONG_METHOD.title)
         ):
             doubt = _("The grader cannot tell which line is wrong. Step through this run in the replay.")
+            if report.hints == "none":
+                doubt = _("Hints are turned off for this assignment. Step through this run in the replay.")
             findings[findings.index(root)] = replace(root, next_step=f"{doubt} {root.next_step}".strip())
     return replace(report, findings=tuple(findings))
 

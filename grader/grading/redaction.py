@@ -101,4 +101,6 @@ def _fix(fix: Fix | None, hints: str) -> Fix | None:
     if not fix:
         return None
     shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds, file=fix.file, function=fix.function)
-    return replace(shown, source=fix.source, summary=fix.summary) if hints == "fix" and not fix.borrowed else shown
+    if hints != "fix":
+        return shown
+    return replace(shown, borrowed=True) if fix.borrowed else replace(shown, source=fix.source, summary=fix.summary)

@@ -126,14 +126,14 @@ def sign_out() -> None:
 
 
 def check_access() -> None:
-    if request.routing_exception:
-        return
-    rule: Rule | None = getattr(current_app.view_functions[request.endpoint or ""], "rule", None)
+    rule: Rule | None = getattr(current_app.view_functions.get(request.endpoint or ""), "rule", None)
     if rule and rule.bearer:
         header = request.authorization
         g.visitor = owner_of((header.token or "") if header and header.type == "bearer" else "", tokens.LINK)
     else:
         g.visitor = owner_of(session.get("token", ""), tokens.BROWSER)
+    if request.routing_exception:
+        return
     if rule and visitor().role in rule.roles:
         student = (request.view_args or {}).get("student")
         if student is not None and not visitor().sees(student):

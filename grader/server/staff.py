@@ -56,7 +56,10 @@ def overview() -> ResponseReturnValue:
         standings={id_: [transcript.standings[id_] for transcript in enrolled] for id_ in term.course.assignments},
         titles={id_: _title(served_assignment(id_)) for id_ in term.course.assignments},
         left_to_mark=Counter(
-            id_ for transcript in enrolled for id_, standing in transcript.standings.items() if left_to_mark(standing)
+            id_
+            for transcript in enrolled
+            for id_, standing in transcript.standings.items()
+            if standing.sum.by_hand and left_to_mark(standing)
         ),
         asked=Counter(assignment for (assignment, _student), said in own_threads().items() if not said[-1].from_staff),
         backlog=backlog,

@@ -10,7 +10,6 @@ from grader.course.assessment import EXCLUSIONS
 from grader.course.standing import Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
-from grader.records import attempts
 from grader.records.workers.protocol import FeedbackOptions
 from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
@@ -21,7 +20,7 @@ from grader.server.news import new_comments, note_comments_seen
 from grader.server.pages import download, render
 from grader.server.queue import queue
 from grader.server.results import own_transcript
-from grader.server.site import served_assignment, site
+from grader.server.site import served_assignment
 from grader.server.uploads import Work, pasted_file, uploaded_files, work_from
 
 blueprint = Blueprint("student", __name__)
@@ -35,6 +34,7 @@ def overview() -> ResponseReturnValue:
     return render(
         "assignments.html",
         transcript=transcript,
+        now=g.arrived,
         titles={id_: localised(served_assignment(id_).exercise.assignment.title) for id_ in standings},
         news={id_: len(new_comments(standing)) for id_, standing in standings.items()},
         unsent=[id_ for id_, standing in standings.items() if _has_newer_draft(standing)],
@@ -120,8 +120,8 @@ def attempt(id_: int) -> ResponseReturnValue:
     )
     if result.ready and own.assessed is own.standing.displayed:
         note_comments_seen(own.standing)
-    with site().store.reading() as db:
-        values["reports"] = list(attempts.documents_of(db, id_))
+    sent = editing.work_of(id_)
+    values["other_files"] = [*sorted(sent.submission.files), *sent.submission.documents] if sent else []
     page = render("result.html", ready=result.ready, check=None, assessed=own.assessed, result=result, **values)
     return results.attempt_exports(own, page)["html"] if result.ready else page
 

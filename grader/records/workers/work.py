@@ -18,7 +18,7 @@ from grader.grading.hints import explain
 from grader.grading.own_input import run_own_case
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import _, current_language, speaking
-from grader.inputs.own import own_case
+from grader.inputs.own import own_case, sample_input
 from grader.intake.people import FAULT, Problem
 from grader.model.project import Submission
 from grader.model.results import Verdict
@@ -109,7 +109,9 @@ def _own_run(exercise: Exercise, submission: Submission, text: str) -> GradingOu
     try:
         case = own_case(exercise, text, _("Your input"))
     except UsageError as error:
-        return Problem(BAD_INPUT, visible(clipped(str(error), 500)))
+        empty = _("The input box is empty. Type an input such as `{example}`, then press Run.")
+        message = str(error) if text.strip() else empty.format(example=clipped(sample_input(exercise) or "", 200))
+        return Problem(BAD_INPUT, visible(clipped(message, 500)))
     return Graded(Verdict(0, 0), encode(run_own_case(exercise, submission, case)))
 
 

@@ -190,7 +190,7 @@ window.keepDraft ??= (box, settings, { read, write }) => {
   addEventListener("focus", compare);
   addEventListener("beforeunload", (event) => isSaved() || isKept || event.preventDefault());
   // Signing out or changing the language waits for the save, since the student may never use this computer again.
-  (window.unsavedDrafts ??= []).push(save);
+  (window.unsavedDrafts ??= []).push(() => save().finally(() => copying));
   if (settings.version) show("saved");
   recover().catch(() => {}); // a frame in another site may have no storage
   return { changed, save, compare, isSaved };

@@ -30,6 +30,17 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
   addEventListener("pointerdown", () => (lastKey = tabLeaves = false), true);
   field.addEventListener("focus", () => (tabLeaves = lastKey === "Tab"));
 
+  // Ace ends a Python block after a bare `return`, but not after one with a value, so the next line could never run.
+  view.commands.on("afterExec", ({ command, args }) => {
+    const { session } = view, { row } = view.getCursorPosition();
+    if (command.name !== "insertstring" || args !== "\n" || !row || session.getMode().$id !== "ace/mode/python") return;
+    const words = session.getTokens(row - 1).filter(({ type, value }) => value.trim() && type !== "comment");
+    const brackets = (side) => words.filter(({ type }) => type === `paren.${side}`).map(({ value }) => value).join("").length;
+    const isWhole = brackets("lparen") === brackets("rparen") && session.getState(row - 1) === "start" && !session.getLine(row - 1).endsWith("\\");
+    const endsBlock = words.length > 1 && words[0].type === "keyword" && ["return", "raise"].includes(words[0].value);
+    if (endsBlock && isWhole && !session.getLine(row).trim()) view.blockOutdent();
+  });
+
   const language = () => [...texts.keys()].map(languageOf).find(Boolean) ?? Object.keys(stubs)[0];
   const isInUse = (path) => [undefined, language()].includes(languageOf(path));
   const inUse = () => new Map([...texts].filter(([path]) => isInUse(path)));
