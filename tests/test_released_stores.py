@@ -11,6 +11,7 @@ import pytest
 from classes import grades, table
 from courses import course_command
 from helpers import ROOT
+from msgspec.structs import replace
 from serving import Visit, served
 
 from grader.cli import main
@@ -20,6 +21,7 @@ from grader.records import attempts, opening
 from grader.records.database import Store, sqlite_url
 from grader.records.facts import UNUSABLE, StoredAttempt
 from grader.records.fingerprint import work_digest
+from grader.records.workers.summary import verdict_of
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -152,6 +154,40 @@ def test_a_marked_batch_keeps_its_grades_marks_and_history(capsys):
     assert [row[1:] for row in table("out/history.csv")] == [row[1:] for row in history]
     assert "moved" not in capsys.readouterr().out and not Path("out/replaced").exists()
     assert Path("out/grades.old.sqlite").read_bytes() == (RELEASED / "marked/out/grades.sqlite").read_bytes()
+
+
+@pytest.fixture
+def renamed_mistakes(monkeypatch):
+    """Today's grader has another name for the mistake that the release called `wrong-answer`."""
+
+    def renamed(report, **options):
+        verdict = verdict_of(report, **options)
+        return replace(verdict, findings=tuple(replace(finding, code="slip") for finding in verdict.findings))
+
+    monkeypatch.setattr("grader.records.workers.work.verdict_of", renamed)
+
+
+def test_a_batch_keeps_a_groups_mark_though_the_mistake_has_another_name(renamed_mistakes):
+    shutil.copytree(RELEASED / "marked", ".", dirs_exist_ok=True)
+
+    def score():
+        assert main(BATCH) == 0
+        return next(row[1] for row in table("out/grades.csv") if row[0] == "ben")
+
+    assert score() == "30" and "See the lecture" in Path("out/feedback/ben.html").read_text("utf-8")
+    marks = Path("out/marks.csv").read_text("utf-8")
+    Path("out/marks.csv").write_text(marks + "cause:slip,effort,7,,\n", "utf-8")
+    assert score() == "32"
+    Path("out/marks.csv").write_text(marks.replace("effort,5", "effort,6"), "utf-8")
+    assert score() == "31"
+    Path("class/ben.py").write_text(Path("class/ben.py").read_text() + "# again\n")
+    assert score() == "25"
+
+
+def test_a_course_keeps_a_groups_mark_though_the_mistake_has_another_name(term, renamed_mistakes):
+    assert course_command("regrade", "-a", "double", "--all") == 0
+    assert "slip" in Path("double-grades/grades.csv").read_text("utf-8")
+    assert course_command("book") == 0 and table("term.csv") == table(RELEASED / "term/term.csv")
 
 
 def test_files_that_the_release_did_not_keep_are_no_new_work():

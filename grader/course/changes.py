@@ -54,7 +54,7 @@ def score_changes(before: dict[str, SavedScore], after: dict[str, SavedScore], g
             why = [_(REASONS[part]) for part in known if old.inputs[part] != new.inputs[part]]
             if old.cause != new.cause:
                 why.append(f"{old.cause or 'passed'} -> {new.cause or 'passed'}")
-            if old.score == new.score and new.inputs["override"]:
+            if old.score == new.score and new.inputs["override"] and new.graded is not None:
                 why.append(_("the override stands, but the grader now gives {score}").format(score=number(new.graded)))
             found.append(ScoreChange(key, old.score, new.score, "; ".join(why) or _("graded again")))
     return found

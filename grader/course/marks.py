@@ -15,7 +15,7 @@ from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, SheetRow, decimal, read_sheet
 from grader.model.results import StoredFinding, Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, StaffMark, number
-from grader.records.facts import MarkScheme
+from grader.records.facts import MarkScheme, StoredMark
 from grader.records.marks import place_of
 
 FILE = "marks.csv"
@@ -186,3 +186,21 @@ def shared_marks(groups: Mapping[str, StoredFinding | None], marks: Iterable[Sta
             mistake = groups[mark.target]
             placed.append(replace(mark, line=mistake.line if mistake else None, file=mistake.file if mistake else ""))
     return placed
+
+
+def kept_marks(
+    marks: Iterable[StoredMark], shared: Sequence[StaffMark], attempt: int, *, public_only: bool
+) -> list[StaffMark]:
+    """Returns the group marks that an attempt had under an earlier grader, and that are not among `shared`.
+
+    If the attempt has since joined a group with a mark for the same item, that mark takes the old one's place.
+    """
+    held = [
+        replace(stored.mark, line=holder.line, file=holder.file)
+        for stored in marks
+        for holder in stored.holders
+        if holder.attempt == attempt and holder.public_only == public_only
+    ]
+    before, now = ({mark.target for mark in found} for found in (held, shared))
+    replaced = {mark.item.casefold() for mark in shared if mark.item and mark.target not in before}
+    return [mark for mark in held if mark.target not in now and mark.item.casefold() not in replaced]

@@ -3,18 +3,23 @@
 An edit of the assignment outdates its results. An upgrade of `grade` outdates none in a course until staff say so.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 import msgspec
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from grader.assignment.exercise import Exercise
 from grader.course.changes import saved_scores, score_changes
 from grader.course.course import CourseAssignment
+from grader.course.marks import groups_of, shared_marks
 from grader.course.rows import student_row
 from grader.course.term import Term
 from grader.i18n import _
 from grader.model.sums import number
-from grader.records import earlier, history, queue, results, snapshots
-from grader.records.facts import FAULTY, GRADED, WAITING, HistoryEntry, SavedScore, Stage
+from grader.records import earlier, history, marks, queue, results, snapshots
+from grader.records.attempts import all_attempts
+from grader.records.facts import FAULTY, GRADED, WAITING, HistoryEntry, Holder, SavedScore, Stage, StoredAttempt
 from grader.records.fingerprint import EDITS, LOOKS, Fingerprint
 from grader.records.tables import attempts
 from grader.records.workers.protocol import Job
@@ -53,10 +58,27 @@ def start(
         if not db.scalar(select(attempts.c.id).where(*due, edited | asked).limit(1)):
             return 0
         snapshots.begin_regrade(db, assignment, _scores(term, assignment))
+        grader = job.fingerprint.get("grader")
+        by_others = (one for one in all_attempts(db, assignment=assignment) if one.fingerprint.get("grader") != grader)
+        keep_group_marks(db, assignment, list(by_others))
         again = attempts.update().where(*due).values(state=WAITING, stage=Stage.BULK_SCORE)
         count = db.execute(again.where(edited)).rowcount + db.execute(again.where(asked).values(job=ASKED)).rowcount
         history.record(db, by, REGRADE, assignment, after=f"{count} attempts")
     return count
+
+
+def keep_group_marks(db: Connection, assignment: str, graded: Sequence[StoredAttempt]) -> None:
+    """Notes which of these attempts have each group's mark. Another grader may word the same mistake otherwise."""
+    given = {stored.id: stored for stored in marks.all_marks(db, assignment=assignment) if stored.for_group}
+    holders = defaultdict(list)
+    for attempt in graded if given else ():
+        for public_only, verdict in (False, attempt.verdict), (True, attempt.public):
+            groups = groups_of(verdict)
+            for id_, stored in given.items():
+                for mark in shared_marks(groups, [stored.mark]):
+                    holders[id_].append(Holder(attempt.id, public_only, mark.line, mark.file))
+    for id_, found in holders.items():
+        marks.add_holders(db, given[id_], found)
 
 
 def reword(term: Term, assignment: str, now: Fingerprint) -> None:

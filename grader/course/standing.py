@@ -18,7 +18,7 @@ from grader.course.assessment import (
     kept_attempt,
 )
 from grader.course.flags import about_attempts, about_marks, about_rivals, about_tampering, still_to_do
-from grader.course.marks import groups_of, misfits, once_each, shared_marks
+from grader.course.marks import groups_of, kept_marks, misfits, once_each, shared_marks
 from grader.intake.times import shown
 from grader.model.sums import StaffMark, Sum, scaled
 from grader.records.facts import StoredAttempt, StoredMark
@@ -175,6 +175,8 @@ def _sum(
     own = [_as_read(one, one.predates(latest) or one in astray) for one in marks if not (one.out_of or one.for_group)]
     for_groups = [stored.mark for stored in marks if stored.for_group]
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
+    if verdict and verdict.findings:
+        shared += kept_marks(marks, shared, latest, public_only=rules.public_only)
     total = Sum(
         automatic=verdict.score if verdict else None,
         automatic_max=verdict.max_score if verdict else rules.mark_scheme.automatic_max,

@@ -95,7 +95,7 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         else:
             filing = stack.enter_context(open_plain(out, exercise.file, intake))
         store, assignment = filing.term.store, filing.assignment
-        folder = stack.enter_context(_open_folder(out, filing))
+        folder = stack.enter_context(_open_folder(out, filing, exercise))
         if not request.out:
             _require_same_class(folder, intake)
         sheets = MarkSheets(filing, mark_scheme, out)
@@ -205,14 +205,15 @@ def _output_folder(request: Request, exercise: Exercise) -> Path:
 
 
 @contextmanager
-def _open_folder(out: Path, filing: Filing) -> Iterator[Folder]:
+def _open_folder(out: Path, filing: Filing, exercise: Exercise) -> Iterator[Folder]:
     term, key = filing.term, filing.term.course.relative(out)
     with term.store.writing() as db:
         state = snapshots.folder_state(db, key)
         if not state and (old := earlier.read_old_folder(out)):
             snapshots.save_folder(db, key, state := old.state)
             if term.course.assignments[filing.assignment].is_plain:
-                earlier.import_batch(db, filing.assignment, old)
+                graded = earlier.import_batch(db, filing.assignment, exercise, old)
+                regrading.keep_group_marks(db, filing.assignment, graded)
     folder = Folder(out, state or FolderState(), term.store, key)
     try:
         yield folder

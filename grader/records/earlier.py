@@ -1,7 +1,8 @@
 """Reads what release 0.1.0 stored in forms that no migration of tables can convert."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import product
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from grader.assignment.exercise import Exercise
 from grader.disk import checksum_of, to_disk
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _
+from grader.model.results import Verdict
 from grader.model.sums import StaffMark
 from grader.records import attempts, fingerprint, history, mark_schemes, marks, results, sheets, tables
 from grader.records.facts import EARLIER, UNUSABLE, FolderState, MarkScheme, Revision, SavedScore, StoredAttempt
@@ -41,13 +43,17 @@ def split_fingerprints(db: Connection, assignment: str, exercise: Exercise, now:
         "reference": digest((exercise.reference.source, exercise.reference.files)),
         "plugins": digest((*plugins, sorted(fingerprint.installed_plugins(suffixes)))),
     }
-    shown = exercise.id if selector(exercise) == exercise.id else exercise.file.name
+    shown = _selector(exercise)
     for language in LANGUAGES:
         graders = (digest(((3, minor), RELEASED_CODE)) for minor in range(10, 16))
         digests = (digest((parts | {"grader": grader, "language": language}, shown)) for grader in graders)
         known = table.c.job.in_([results.version_of({"whole": one}) for one in digests])
         version = results.version_of(now | {"grader": EARLIER, "language": language})
         db.execute(table.update().where(*whole, known).values(job=version))
+
+
+def _selector(exercise: Exercise) -> str:
+    return exercise.id if selector(exercise) == exercise.id else exercise.file.name
 
 
 class _Standing(SavedScore, frozen=True):
@@ -60,13 +66,15 @@ class _Mark(StaffMark, frozen=True):
 
 
 class OldFolder(Struct):
-    """What the release kept in an output folder's grades.sqlite. Its results are left: it had no files for them."""
+    """What the release kept in an output folder's grades.sqlite. It had no files for its results."""
 
     state: FolderState
     max_score: float
     marks: list[_Mark]
     overrides: list[_Mark]
     history: list[tuple[str, str, Revision]]
+    results: list[tuple[str, str, str]] = []
+    """The key, the fingerprint and the verdict of each."""
 
 
 def set_old_store_aside(folder: Path) -> None:
@@ -129,16 +137,20 @@ def _read(old: sqlite3.Connection, folder: Path, last_run: int) -> OldFolder:
         found.marks, found.overrides = by_sheet.get(MARKS, []), by_sheet.get(OVERRIDES, [])
         entries = old.execute("SELECT * FROM history ORDER BY rowid")
         found.history = [(time, name, decode(data, type=Revision)) for time, name, data in entries]
+        found.results = old.execute("SELECT key, fingerprint, verdict FROM results").fetchall()
     return found
 
 
-def import_batch(db: Connection, assignment: str, old: OldFolder) -> None:
-    """Fills a plain batch's new store. Each student's last work gets an attempt, whose files the download brings."""
+def import_batch(db: Connection, assignment: str, exercise: Exercise, old: OldFolder) -> list[StoredAttempt]:
+    """Fills a plain batch's new store. Each student's last work gets an attempt, whose files the download brings.
+
+    Returns those attempts with the release's verdicts, which are not stored.
+    """
     mark_schemes.save(db, assignment, MarkScheme(automatic_max=old.max_score))
-    work = {key: digest for key, score in old.state.scores.items() if (digest := score.inputs["submission"])}
+    work = {key: name for key, score in old.state.scores.items() if (name := score.inputs["submission"])}
     ids = {
-        key: attempts.insert(db, StoredAttempt(student=key, assignment=assignment, state=UNUSABLE), None, digest)
-        for key, digest in work.items()
+        key: attempts.insert(db, StoredAttempt(student=key, assignment=assignment, state=UNUSABLE), None, name)
+        for key, name in work.items()
     }
     for name, given, out_of in (OVERRIDES, old.overrides, old.max_score), (MARKS, old.marks, None):
         rows = [StaffMark(mark.target, mark.item, mark.points, mark.comment, mark.line) for mark in given]
@@ -150,3 +162,10 @@ def import_batch(db: Connection, assignment: str, old: OldFolder) -> None:
     db.execute(tables.history.delete())
     for time, name, revision in old.history:
         history.record(db, "", "override" if name == OVERRIDES else "mark", assignment, revision=revision, at=time)
+    verdicts, versions = {key: data for key, _version, data in old.results}, {row[1] for row in old.results}
+    graded = []
+    for student, version in product(work, versions):
+        with suppress(KeyError, msgspec.DecodeError):  # the work had no result, or it is damaged
+            verdict = msgspec.json.decode(verdicts[digest((work[student], version, _selector(exercise)))], type=Verdict)
+            graded.append(StoredAttempt(id=ids[student], student=student, assignment=assignment, verdict=verdict))
+    return graded

@@ -108,6 +108,16 @@ class MarkScheme(Struct, frozen=True):
         return round(self.automatic_max + sum(self.by_hand.values()), 2)
 
 
+class Holder(Struct, frozen=True, array_like=True):
+    """An attempt that keeps a group's mark, whatever a newer grader calls its mistake."""
+
+    attempt: int
+    public_only: bool
+    """Whether this is about its verdict on the public cases alone."""
+    line: int | None
+    file: str
+
+
 class StoredMark(Struct, frozen=True):
     id: int
     version: int
@@ -122,6 +132,7 @@ class StoredMark(Struct, frozen=True):
     """The students whom a group's mark leaves out."""
     work: str = ""
     """What the marker read, if that is known: an attempt's `work`, or from a sheet only its `submission`."""
+    holders: tuple[Holder, ...] = ()
 
     @property
     def for_group(self) -> bool:

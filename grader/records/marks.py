@@ -1,15 +1,16 @@
 """Marks, comments and overrides. Each has a version, so that two editors cannot overwrite each other unawares."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, select
 
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.sums import BY_CAUSE, BY_FIX, StaffMark, number
-from grader.records.facts import Revision, StoredMark
+from grader.records.facts import Holder, Revision, StoredMark
 from grader.records.history import record
 from grader.records.tables import attempts, mark_exceptions, marks
 
@@ -57,6 +58,7 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
             row.author,
             frozenset(excepted.get(row.id, ())),
             row.work,
+            msgspec.json.decode(row.holders, type=tuple[Holder, ...]),
         )
         for row in db.execute(select(marks).where(*conditions).filter_by(**wanted).order_by(marks.c.id))
     ]
@@ -104,6 +106,11 @@ def set_excepted(db: Connection, stored: StoredMark, student: str, excepted: boo
         db.execute(mark_exceptions.insert().values(row) if excepted else mark_exceptions.delete().filter_by(**row))
         described = f"{stored.mark.target} | {_described(stored)}"
         record(db, by, "exception", stored.assignment, student, *(("", described) if excepted else (described, "")))
+
+
+def add_holders(db: Connection, stored: StoredMark, holders: Iterable[Holder]) -> None:
+    every = {(holder.attempt, holder.public_only): holder for holder in (*stored.holders, *holders)}
+    db.execute(marks.update().filter_by(id=stored.id).values(holders=msgspec.json.encode([*every.values()]).decode()))
 
 
 def follow_rubric(db: Connection, stored: StoredMark, mark: StaffMark, by: str = "grade") -> None:
@@ -158,6 +165,8 @@ def write(
     version = old.version + 1 if old else 1
     row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line", "file", "level")}
     row |= {"assignment": assignment, "out_of": out_of, "seen": seen, "version": version, "author": by, "work": work}
+    if old and old.mark.target != mark.target:
+        row["holders"] = "[]"
     query = marks.update().filter_by(id=old.id) if old else marks.insert()
     id_ = db.execute(query.values(row).returning(marks.c.id)).scalar_one()
     new = StoredMark(id_, version, assignment, mark, out_of, seen, by, work=work)

@@ -33,7 +33,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-REVISION = "marked"
+REVISION = "holders"
 """The newest migration. A store at this revision opens without Alembic, which is slow to load."""
 FILE_VERSION = 3
 """The `user_version` of a grades.sqlite with these tables. It makes an earlier release leave the file alone."""
@@ -104,6 +104,7 @@ marks = Table(
     Column("file", SafeText),
     Column("level", SafeText),
     Column("work", SafeText, nullable=False, server_default=""),
+    Column("holders", SafeText, nullable=False, server_default="[]"),
     Index("marks_by_target", "target", "assignment"),
     sqlite_autoincrement=True,  # ids are never reused, so a stale form cannot change another mark
 )
