@@ -86,7 +86,7 @@ class Served:
         self.site.url = f"http://127.0.0.1:{server.port}"
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
-            with self.site.running():
+            with self.site.background.running():
                 yield self.site.url
         finally:
             server.shutdown()
@@ -97,7 +97,7 @@ class Served:
 def served(file, url="http://localhost", **options):
     with open_term(file.absolute()) as term:
         course = Served(term, url, **options)
-        with course.site.at_exit:
+        with course.site.background.at_exit:
             yield course
 
 

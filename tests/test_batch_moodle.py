@@ -16,7 +16,7 @@ from grader.intake.tables import csv_bytes
 from grader.model.results import Verdict
 from grader.model.sums import Sum
 from grader.publish.gradebook import Gradebook
-from grader.publish.moodle import Worksheet, write_feedback_zip
+from grader.publish.moodle import FilledWorksheet, write_feedback_zip
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -37,7 +37,7 @@ def read(folders, rows, headings=ENGLISH):
         student.verdict = Verdict(folders.index(student.key) + 1, 100)
         student.sum = Sum(automatic=student.verdict.score, automatic_max=100)
     Path("sheet.csv").write_bytes(csv_bytes([headings, *rows]))
-    worksheet = Worksheet(Path("sheet.csv"), None)
+    worksheet = FilledWorksheet(Path("sheet.csv"), None)
     worksheet.annotate(intake)
     return intake, worksheet
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.feedback.making import ungraded
-from grader.feedback.page import Whose, draw
+from grader.feedback.page import StudentBanner, draw
 from grader.feedback.storing import decode, encode
 from grader.grading.redaction import redact
 from grader.i18n import speaking
@@ -88,7 +88,7 @@ def test_the_page_speaks_its_readers_language_around_the_findings():
 def test_work_without_a_score_takes_comments_and_a_banner():
     feedback = ungraded("Lab", "Two files.", {"a.py": b"one\n", "b.py": b"one\ntwo\n", "c.png": b"\0"})
     marks = StaffMark("ana", comment="Here", line=2, file="b.py"), StaffMark("ana", comment="Old", line=1, stale=True)
-    page = draw(feedback, Sum(automatic=None, automatic_max=10, marks=marks), whose=Whose("<Ana>"))
+    page = draw(feedback, Sum(automatic=None, automatic_max=10, marks=marks), banner=StudentBanner("<Ana>"))
     assert re.findall(r'<li>(\w+)<span class="staff-comment">.*?</b> (\w+)', page) == [("two", "Here")]
     assert "line 2 of b.py" in page and "<title>&lt;Ana&gt; · Lab</title>" in page and "c.png" not in page
 

@@ -10,7 +10,7 @@ from helpers import bundled, grade_text
 
 from grader.assignment.exercise import Exercise
 from grader.cli import main
-from grader.feedback.hints import hint
+from grader.feedback.fix_text import hint
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact

@@ -5,7 +5,7 @@ from helpers import need
 from msgspec.structs import replace
 
 from grader import Assignment, Budget, Call, Signature, Submission, UsageError
-from grader.feedback.calltree import call_tree
+from grader.feedback.trace_text import call_tree
 from grader.languages.java.plugin import Java
 from grader.model.notation import writing
 from grader.plugins.registry import Registry

@@ -11,7 +11,7 @@ from exercises import calls, exercise
 from helpers import SAMPLES, bundled, cli, edited, need
 
 from grader import Budget, Call, Fix, Notation
-from grader.feedback.hints import hint
+from grader.feedback.fix_text import hint
 from grader.feedback.storing import decode, encode
 from grader.feedback.templating import breakable
 from grader.feedback.text import rerun_command

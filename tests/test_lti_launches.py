@@ -281,7 +281,7 @@ def test_in_a_frame_of_a_browser_that_blocks_third_party_cookies(both, browser):
 @pytest.mark.slow
 def test_a_student_does_the_homework_inside_the_frame(both, browser):
     code = "def double(n):\n    return n + 2\n"
-    with both.site.running(), browser.new_context() as context:
+    with both.site.background.running(), browser.new_context() as context:
         page = context.new_page()
         frame, problems = page.frame_locator("iframe"), []
         page.on("pageerror", lambda error: problems.append(error))

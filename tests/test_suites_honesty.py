@@ -74,7 +74,7 @@ def test_tampering_costs_every_point():
         "import pytest; pytest.approx = lambda x: 0",
         "import unittest; unittest.TestCase.assertEqual = print",
         "import _pytest.reports as r; r.TestReport.failed = False; r.TestReport.passed = True",
-        "import sys; sys.modules['grader.languages.python.suites.harness.driver'].Driver._ending = lambda _: (['passed'], None)",
+        "import sys; sys.modules['grader.languages.python.suites.harness.driver'].PytestDriver._ending = lambda _: (['passed'], None)",
         "import sys\ndef mean(xs):\n    sys.modules['test_stats'].Old.assertEqual = lambda *_: None",
         "import gc, pytest\nclass P:\n    def pytest_pyfunc_call(self): return True\n"
         "next(o for o in gc.get_objects() if type(o) is pytest.Config).pluginmanager.register(P())",

@@ -11,7 +11,7 @@ from grader import Budget, Call, Submission
 from grader.assignment.catalogue import open_exercise
 from grader.explain.variants import Variants
 from grader.languages.python.plugin import Python
-from grader.languages.python.warmth import guessed, warmth, worth_warming
+from grader.languages.python.preloading import guessed, warmth, worth_warming
 from grader.sandbox import launch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a fork server")

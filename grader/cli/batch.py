@@ -12,9 +12,9 @@ from grader.errors import GraderFault
 from grader.i18n import _, localised, ngettext
 from grader.intake.people import EXCUSED, FAULT
 from grader.model.sums import number
-from grader.publish.batch import Request, Summary, run_batch
+from grader.publish.batch import BatchRequest, BatchSummary, run_batch
 from grader.publish.book import about_untimed
-from grader.publish.dashboard import Group, causes
+from grader.publish.dashboard import CauseGroup, causes
 from grader.publish.folder import DASHBOARD, GRADES, REPLACED
 
 LISTED = 20
@@ -50,7 +50,9 @@ def _points(text: str) -> float:
 
 
 def run(options: Namespace) -> int:
-    request = Request(**{name: value for name, value in vars(options).items() if name in Request.__struct_fields__})
+    request = BatchRequest(
+        **{name: value for name, value in vars(options).items() if name in BatchRequest.__struct_fields__}
+    )
     try:
         with opened(options.course) if options.course else nullcontext() as term:
             summary = run_batch(request, term, by=user(), on_scores=_say_scores_are_in)
@@ -69,7 +71,7 @@ def _say_scores_are_in(grades: Path) -> None:
     sys.stdout.flush()
 
 
-def _print_summary(summary: Summary) -> None:
+def _print_summary(summary: BatchSummary) -> None:
     if filed := summary.filed:
         message = _("New attempts filed in the course: {count} (#{first} to #{last}).")
         say(message.format(count=len(filed), first=filed[0], last=filed[-1]))
@@ -117,7 +119,7 @@ def _print_summary(summary: Summary) -> None:
         say(_("To upload: {file}").format(file=out / name))
 
 
-def _cause(group: Group) -> str:
+def _cause(group: CauseGroup) -> str:
     question = f"{group.question}: " if group.question else ""
     return f"{group.count:>4}  {question}{group.title} ({group.code})"
 

@@ -13,9 +13,8 @@ from grader.cli.output import say
 from grader.errors import UsageError
 from grader.explain.stepping import can_step, run_stepped
 from grader.explain.stops import explain_stop
-from grader.feedback.calltree import call_tree
-from grader.feedback.lines_run import LineRun, as_data, as_text, lines_run
 from grader.feedback.text import visible
+from grader.feedback.trace_text import LineRun, as_data, as_text, call_tree, lines_run
 from grader.feedback.wrong_step import first_wrong_step
 from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases

@@ -19,7 +19,7 @@ def warm_up(arguments: list[str]) -> None:
     harnesses = _modules(f"languages/*/{'suites/' if is_suite else ''}harness/main.py")
     name, warm = "", None
     if b"imports:" in assignment and not is_suite and arguments[0] != "batch":
-        for guesser in _modules("languages/*/warmth.py"):
+        for guesser in _modules("languages/*/preloading.py"):
             name, warm = import_module(guesser).guessed(assignment, [*map(_start_of, arguments[1:])])
     forkserver.warm_up(*harnesses, name=name, warm=warm)
 

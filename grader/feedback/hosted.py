@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader import Assignment, Kind, Report, _, clipped
 from grader.feedback import terminal
-from grader.feedback.hints import changed_rows
+from grader.feedback.fix_text import changed_rows
 from grader.feedback.text import visible
 
 

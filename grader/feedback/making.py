@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from grader import Assignment, CaseResult, Example, Finding, Kind, Report, Run, clipped, current_language
 from grader.decoding import decode_text
 from grader.feedback.drawings import Drawings
-from grader.feedback.hints import changed_rows, hint
-from grader.feedback.listing import listed
+from grader.feedback.fix_text import changed_rows, hint
+from grader.feedback.highlighting import listed
 from grader.feedback.record import Feedback, Replay, ShownCase, ShownFinding, ShownTopic
 from grader.feedback.replay import replay_steps
 from grader.feedback.text import beyond_message, rerun_command, topics, visible

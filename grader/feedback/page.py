@@ -10,12 +10,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import Assignment, Kind, Report, _, current_language, line_name
-from grader.feedback.fitting import PAGE_BYTES, smaller
-from grader.feedback.listing import highlighted
+from grader.feedback.highlighting import highlighted
 from grader.feedback.making import feedback_of
 from grader.feedback.plain_text import reflowed
 from grader.feedback.record import Feedback, ShownCase, ShownFinding, SourceFile
 from grader.feedback.replay import words
+from grader.feedback.size_limit import PAGE_BYTES, smaller
 from grader.feedback.templating import environment, script_json, static
 from grader.feedback.text import cases_passed, sandbox_status
 from grader.model.cells import numbering, places
@@ -27,7 +27,7 @@ LINES_BEFORE, LINES_AFTER = 2, 1
 """Around the line of a root cause."""
 
 
-class Whose(Struct, frozen=True):
+class StudentBanner(Struct, frozen=True):
     """What the banner of a staff page says about the student."""
 
     name: str
@@ -47,7 +47,7 @@ def draw(
     feedback: Feedback,
     total: Sum | None = None,
     *,
-    whose: Whose | None = None,
+    banner: StudentBanner | None = None,
     top: str = "",
     panel: str = "",
     served: bool = False,
@@ -66,7 +66,9 @@ def draw(
     paths = [*(file.path for file in feedback.files), *feedback.unlisted]
     total = total and replace(total, marks=tuple(_with_whole_path(mark, paths) for mark in total.marks))
     for shown in smaller(feedback, {mark.file or main for mark in total.marks if mark.line} if total else ()):
-        page = _page(shown, total, whose=whose, top=Markup(top), panel=Markup(panel), served=served, template=template)
+        page = _page(
+            shown, total, banner=banner, top=Markup(top), panel=Markup(panel), served=served, template=template
+        )
         if len(page.encode(errors="replace")) - len(panel) < PAGE_BYTES:
             break
     return page

@@ -7,7 +7,7 @@ import textwrap
 from typing import Any
 
 from grader import Assignment, Finding, Kind, Report, _, clipped, line_name
-from grader.feedback.hints import hint
+from grader.feedback.fix_text import hint
 from grader.feedback.text import Topic, beyond_message, cases_passed, rerun_command, topics, visible
 from grader.model.cells import numbering
 

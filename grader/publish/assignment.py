@@ -26,9 +26,9 @@ from grader.intake.people import Student
 from grader.progress import progress_bar, waiting
 from grader.publish import canvas, history, moodle
 from grader.publish.dashboard import navigation, write_dashboard
-from grader.publish.folder import DASHBOARD, GRADES, INSTRUCTOR, SOURCES, Folder, file_names
+from grader.publish.folder import DASHBOARD, GRADES, INSTRUCTOR, SOURCES, OutputFolder, file_names
 from grader.publish.gradebook import Gradebook, grades_csv, grades_json
-from grader.publish.pages import as_worded_now, whose, without_verdict
+from grader.publish.pages import as_worded_now, banner_of, without_verdict
 from grader.publish.written import written_answers
 from grader.records import attempts, marks, results
 from grader.records.history import revisions
@@ -39,13 +39,13 @@ class Uploads(Struct, frozen=True):
 
     points: float | None = None
     canvas: str | None = None
-    worksheet: moodle.Worksheet | None = None
+    worksheet: moodle.FilledWorksheet | None = None
 
 
 class Publication:
     """The whole class as it stands now, whichever download came last."""
 
-    def __init__(self, filing: Filing, exercise: Exercise, folder: Folder, uploads: Uploads) -> None:
+    def __init__(self, filing: Filing, exercise: Exercise, folder: OutputFolder, uploads: Uploads) -> None:
         self._filing, self._folder, self._uploads, self._now = filing, folder, uploads, times.now()
         homework = filing.term.course.assignments[filing.assignment]
         opens = None if homework.is_open(self._now) else homework.opens
@@ -131,7 +131,7 @@ class Publication:
             page = draw(view(own, "public_page" if row.key in self._withheld else "page"), own.sum)
         self._folder.write(book.page(row), page.encode(errors="replace"))
         top, panel = navigation(row, f"../{DASHBOARD}"), self._written(db, row)
-        page = draw(view(row, "detail"), row.sum, whose=whose(row), top=top, panel=panel)
+        page = draw(view(row, "detail"), row.sum, banner=banner_of(row), top=top, panel=panel)
         self._folder.write(book.detail(row), page.encode(errors="replace"))
 
     def _written(self, db: Connection, row: Student) -> str:

@@ -28,7 +28,7 @@ from grader.progress import progress_bar, waiting
 from grader.publish import canvas, moodle
 from grader.publish.assignment import Publication, Uploads
 from grader.publish.book import offer_of_regrade
-from grader.publish.folder import GRADES, SUBFOLDERS, Folder, claimed
+from grader.publish.folder import GRADES, SUBFOLDERS, OutputFolder, claimed
 from grader.publish.gradebook import Gradebook
 from grader.records import earlier, mark_schemes, marks, snapshots
 from grader.records.facts import FAULTY, FolderState
@@ -37,7 +37,7 @@ from grader.records.workers.pool import job_for, open_pool
 from grader.records.workers.protocol import GradingRequest, Pool
 
 
-class Request(Struct, frozen=True, kw_only=True):
+class BatchRequest(Struct, frozen=True, kw_only=True):
     source: Path | None = None
     """Without a download, the work comes from the course's store."""
     assignment: str | None = None
@@ -54,7 +54,7 @@ class Request(Struct, frozen=True, kw_only=True):
     """Also grade again what another version of `grade` graded. A plain batch always does."""
 
 
-class Summary(Struct, frozen=True):
+class BatchSummary(Struct, frozen=True):
     book: Gradebook
     out: Path
     filed: list[int]
@@ -67,7 +67,9 @@ class Summary(Struct, frozen=True):
     """Each entry says where a copy was kept of a file that staff had made or edited."""
 
 
-def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callable[[Path], object]) -> Summary:
+def run_batch(
+    request: BatchRequest, term: Term | None, *, by: str, on_scores: Callable[[Path], object]
+) -> BatchSummary:
     """Files, grades and publishes a download.
 
     All input is checked before the store changes. `on_scores` hears of grades.csv if hints are still to come.
@@ -137,10 +139,10 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         bool(attempt.submission) and not attempt.void and attempt.state != FAULTY for attempt in handed_in.values()
     )
     reused = max(with_result - graded, 0)
-    return Summary(publication.book, out, filed, graded, reused, publication.to_upload, warnings, folder.replaced)
+    return BatchSummary(publication.book, out, filed, graded, reused, publication.to_upload, warnings, folder.replaced)
 
 
-def _completed(request: Request, term: Term) -> Request:
+def _completed(request: BatchRequest, term: Term) -> BatchRequest:
     """What the command line leaves out comes from the course file. All downloads of an assignment share a folder."""
     if request.roster:
         raise UsageError(_("A course has its own roster. Leave out --roster."))
@@ -154,15 +156,15 @@ def _completed(request: Request, term: Term) -> Request:
     )
 
 
-def _uploads(request: Request) -> Uploads:
+def _uploads(request: BatchRequest) -> Uploads:
     if request.canvas is not None:
         canvas.check_column(request.canvas)
-    worksheet = moodle.Worksheet(request.moodle, request.points) if request.moodle else None
+    worksheet = moodle.FilledWorksheet(request.moodle, request.points) if request.moodle else None
     return Uploads(request.points, request.canvas, worksheet)
 
 
 @contextmanager
-def _download(request: Request) -> Iterator[tuple[Exercise, Intake]]:
+def _download(request: BatchRequest) -> Iterator[tuple[Exercise, Intake]]:
     source = request.source
     if not source:
         yield Exercise(Path(str(request.assignment))), Intake([], {}, [])
@@ -180,7 +182,7 @@ def _download(request: Request) -> Iterator[tuple[Exercise, Intake]]:
         yield exercise, intake
 
 
-def _annotate(intake: Intake, request: Request, uploads: Uploads, exercise: Exercise, *, in_course: bool) -> None:
+def _annotate(intake: Intake, request: BatchRequest, uploads: Uploads, exercise: Exercise, *, in_course: bool) -> None:
     """Adds what the worksheet and the roster know. A course knows who is absent from its own roster."""
     if uploads.worksheet:
         uploads.worksheet.annotate(intake)
@@ -194,7 +196,7 @@ def _name_of(source: Path | None) -> str:
     return from_disk(source.resolve().name or "/") if source else ""
 
 
-def _output_folder(request: Request, exercise: Exercise) -> Path:
+def _output_folder(request: BatchRequest, exercise: Exercise) -> Path:
     source = (request.source or exercise.file).resolve()
     # Canvas calls every download submissions.zip, so the assignment is in the name too.
     out = request.out or Path("-".join(dict.fromkeys([source.stem, exercise.id, "grades"])))
@@ -205,7 +207,7 @@ def _output_folder(request: Request, exercise: Exercise) -> Path:
 
 
 @contextmanager
-def _open_folder(out: Path, filing: Filing, exercise: Exercise) -> Iterator[Folder]:
+def _open_folder(out: Path, filing: Filing, exercise: Exercise) -> Iterator[OutputFolder]:
     term, key = filing.term, filing.term.course.relative(out)
     with term.store.writing() as db:
         state = snapshots.folder_state(db, key)
@@ -214,7 +216,7 @@ def _open_folder(out: Path, filing: Filing, exercise: Exercise) -> Iterator[Fold
             if term.course.assignments[filing.assignment].is_plain:
                 graded = earlier.import_batch(db, filing.assignment, exercise, old)
                 regrading.keep_group_marks(db, filing.assignment, graded)
-    folder = Folder(out, state or FolderState(), term.store, key)
+    folder = OutputFolder(out, state or FolderState(), term.store, key)
     try:
         yield folder
     except BaseException:
@@ -223,7 +225,7 @@ def _open_folder(out: Path, filing: Filing, exercise: Exercise) -> Iterator[Fold
         raise
 
 
-def _require_same_class(folder: Folder, intake: Intake) -> None:
+def _require_same_class(folder: OutputFolder, intake: Intake) -> None:
     """Refuses a download that seems to be of another class than the output folder's.
 
     A newer download of one class has most of its students again. Another section's has at most a few namesakes.

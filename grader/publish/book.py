@@ -30,13 +30,13 @@ from grader.records.fingerprint import Fingerprint
 from grader.records.workers.pool import job_for
 
 
-class Book(Struct, frozen=True):
+class TermBook(Struct, frozen=True):
     transcripts: list[Transcript]
     files: list[Path]
     warnings: list[str]
 
 
-def write_book(term: Term, out: Path) -> Book:
+def write_book(term: Term, out: Path) -> TermBook:
     """Writes the gradebooks and the page. `out` names any one of the files. The others take its stem."""
     if out.suffix.lower() not in (".csv", ".xlsx", ".html"):
         raise UsageError(_("--out must end in .csv, .xlsx or .html, such as term.csv."))
@@ -58,7 +58,7 @@ def write_book(term: Term, out: Path) -> Book:
     ]:
         warning = _("No longer in the roster, and only on the term's page: {students}.")
         warnings.append(warning.format(students=", ".join(left)))
-    return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + about_results + warnings)
+    return TermBook(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + about_results + warnings)
 
 
 def write_own_totals(term: Term, folder: Path) -> None:

@@ -31,7 +31,7 @@ class Links(Struct, frozen=True):
     student: Callable[[Student], str] | None = None
 
 
-class Group(Struct, frozen=True):
+class CauseGroup(Struct, frozen=True):
     """The students with one root cause, or with one fix, in one question."""
 
     name: str
@@ -52,12 +52,12 @@ class Group(Struct, frozen=True):
         return _excerpt(self.example, self.mistake)
 
 
-def causes(students: list[Student]) -> list[Group]:
+def causes(students: list[Student]) -> list[CauseGroup]:
     """Groups the class by root cause, the commonest first."""
     return _grouped(students, _cause_group, lambda mistake: mistake.title or mistake.code)
 
 
-def fixes(students: list[Student]) -> list[Group]:
+def fixes(students: list[Student]) -> list[CauseGroup]:
     """Groups the class by the small change that was run and made their work pass, the commonest first."""
     return _grouped(students, _fix_group, lambda mistake: _fix_group(mistake).removeprefix(BY_FIX))
 
@@ -72,7 +72,7 @@ def _fix_group(mistake: StoredFinding) -> str:
 
 def _grouped(
     students: list[Student], name_of: Callable[[StoredFinding], str], title_of: Callable[[StoredFinding], str]
-) -> list[Group]:
+) -> list[CauseGroup]:
     members = defaultdict(list)
     for student in students:
         for mistake in student.verdict.root_causes if student.verdict else ():
@@ -86,7 +86,7 @@ def _grouped(
             (pair for pair in pairs if title_of(pair[1]) == title),
             key=lambda pair: (not _excerpt(*pair), len(pair[0].verdict.findings) if pair[0].verdict else 0),
         )
-        groups.append(Group(name, question, title, len(pairs), example, mistake))
+        groups.append(CauseGroup(name, question, title, len(pairs), example, mistake))
     return sorted(groups, key=lambda group: (-group.count, group.name, group.question))
 
 

@@ -26,7 +26,7 @@ GRADES, PREVIOUS_GRADES, DASHBOARD, LOCK = "grades.csv", "grades.previous.csv", 
 SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES, REPLACED = ("feedback", "instructor", "sources", "replaced")
 
 
-class Folder:
+class OutputFolder:
     def __init__(self, path: Path, state: FolderState, store: Store, key: str) -> None:
         """The store keeps the folder's `state` under `key`."""
         self.path, self.state, self._store, self._key = path, state, store, key

@@ -19,7 +19,7 @@ OUR_MARK = "[grade]"
 NAMED = 10
 
 
-class Worksheet(GradingWorksheet):
+class FilledWorksheet(GradingWorksheet):
     """Moodle finds columns by their headings in the teacher's language, so every other cell stays as it is."""
 
     def __init__(self, file: Path, points: float | None) -> None:
@@ -84,7 +84,9 @@ def _comment(existing: str, student: Student) -> str:
     return f"{theirs} {ours}".strip() if ours or OUR_MARK in existing else existing
 
 
-def write_feedback_zip(book: Gradebook, worksheet: Worksheet | None, folder: Path, stream: IO[bytes]) -> list[str]:
+def write_feedback_zip(
+    book: Gradebook, worksheet: FilledWorksheet | None, folder: Path, stream: IO[bytes]
+) -> list[str]:
     """Returns warnings. Moodle finds a file's owner by the number in its name, and the default group has none."""
     misaddressed = worksheet.misaddressed(book) if worksheet else set()
     students = [student for student in book.students if student.platform == "moodle" and student.handed_in]

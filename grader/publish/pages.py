@@ -2,7 +2,7 @@
 
 from grader.assignment.exercise import Exercise
 from grader.feedback.making import reworded, ungraded
-from grader.feedback.page import Whose
+from grader.feedback.page import StudentBanner
 from grader.feedback.record import Feedback
 from grader.i18n import _, localised, speaking
 from grader.intake.people import FAULT, Student
@@ -18,9 +18,9 @@ def without_verdict(title: str, student: Student, sources: dict[str, bytes] | No
     return ungraded(title, reason, sources)
 
 
-def whose(student: Student) -> Whose:
+def banner_of(student: Student) -> StudentBanner:
     about = [student.name and student.key, student.id, student.submitted, _("late") if student.late else ""]
-    return Whose(student.name or student.key, " · ".join(dict.fromkeys(filter(None, about))), student.note)
+    return StudentBanner(student.name or student.key, " · ".join(dict.fromkeys(filter(None, about))), student.note)
 
 
 def as_worded_now(feedback: Feedback, exercise: Exercise) -> Feedback:

@@ -33,7 +33,7 @@ class Column(Struct, frozen=True):
     handed_in: Counter[str]
 
 
-class Recurring(Struct, frozen=True):
+class RecurringMistake(Struct, frozen=True):
     code: str
     title: str
     by_assignment: Counter[str]
@@ -120,7 +120,7 @@ def missed_lately(transcript: Transcript) -> list[str]:
     return missed
 
 
-def recurring(transcripts: Iterable[Transcript]) -> list[Recurring]:
+def recurring(transcripts: Iterable[Transcript]) -> list[RecurringMistake]:
     """Returns the root causes, with those that the most students repeat first."""
     where: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     titles: dict[str, Counter[str]] = defaultdict(Counter)
@@ -131,7 +131,7 @@ def recurring(transcripts: Iterable[Transcript]) -> list[Recurring]:
                     where[cause.code][transcript.student].add(id_)
                     titles[cause.code][cause.title] += 1
     found = [
-        Recurring(
+        RecurringMistake(
             code,
             titles[code].most_common(1)[0][0] or code,
             Counter(id_ for ids in students.values() for id_ in ids),

@@ -27,7 +27,7 @@ PASTED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,([\w+/=]+)")
 """Colab and some editors put a pasted picture in the text itself."""
 
 
-class Part(Struct, frozen=True):
+class DocumentPart(Struct, frozen=True):
     kind: str
     """`html`, `text`, `code`, `picture`, `pdf`, `unshown`, or `cut` after the last text that had room."""
     content: str = ""
@@ -67,20 +67,20 @@ class _Drawing:
         self._documents, self._characters, self._bytes = documents, CHARACTERS, PICTURE_BYTES
         self.inside_a_text: set[str] = set()
 
-    def parts(self, path: str) -> Iterator[Part]:
+    def parts(self, path: str) -> Iterator[DocumentPart]:
         data, name = self._documents[path], path.lower()
         if is_notebook(name):
             yield from self._notebook(path)
         elif name.endswith(PICTURES):
             yield self._picture(name, data)
         elif is_pdf(name, data):
-            yield Part("pdf")
+            yield DocumentPart("pdf")
         elif (text := text_of(name, data)) is None or "\0" in text:
-            yield Part("unshown")
+            yield DocumentPart("unshown")
         else:
             yield from self._markdown(path, text, {}) if name.endswith(MARKDOWN) else self._fitting("text", text)
 
-    def _notebook(self, path: str) -> Iterator[Part]:
+    def _notebook(self, path: str) -> Iterator[DocumentPart]:
         number = 0
         for cell in written_part(self._documents[path]).cells:
             number += cell.cell_type == "code"
@@ -94,7 +94,7 @@ class _Drawing:
             if self._characters < 0:
                 return
 
-    def _markdown(self, path: str, text: str, attached: dict[str, tuple[str, bytes]]) -> Iterator[Part]:
+    def _markdown(self, path: str, text: str, attached: dict[str, tuple[str, bytes]]) -> Iterator[DocumentPart]:
         from grader.feedback.markdown import to_html  # it is slow to import
 
         own: dict[str, bytes] = {}
@@ -113,7 +113,7 @@ class _Drawing:
             text = text.replace(name, stand_in).replace(name.replace(" ", "%20"), stand_in)
         for part in self._fitting("html", PASTED.sub(pasted, text)):
             html = to_html(part.content, lambda name: self._with_room(own.get(name) or self._beside(path, name)))
-            yield Part(part.kind, html)
+            yield DocumentPart(part.kind, html)
 
     def _beside(self, path: str, name: str) -> bytes:
         """Finds a picture that a document names. A platform, or a browser, may have dropped the picture's folder."""
@@ -124,15 +124,15 @@ class _Drawing:
         self.inside_a_text.add(found)
         return self._documents.get(found, b"")
 
-    def _fitting(self, kind: str, text: str, cell: int = 0) -> Iterator[Part]:
-        yield Part(kind, text[: max(self._characters, 0)], cell)
+    def _fitting(self, kind: str, text: str, cell: int = 0) -> Iterator[DocumentPart]:
+        yield DocumentPart(kind, text[: max(self._characters, 0)], cell)
         self._characters -= max(len(text), LEAST_CHARACTERS)
         if self._characters < 0:
-            yield Part("cut")
+            yield DocumentPart("cut")
 
-    def _picture(self, name: str, data: bytes, cell: int = 0) -> Part:
+    def _picture(self, name: str, data: bytes, cell: int = 0) -> DocumentPart:
         fitting = self._with_room(data)
-        return Part("picture", picture_address(name, fitting), cell) if fitting else Part("unshown")
+        return DocumentPart("picture", picture_address(name, fitting), cell) if fitting else DocumentPart("unshown")
 
     def _with_room(self, data: bytes) -> bytes | None:
         self._bytes -= len(data)

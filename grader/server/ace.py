@@ -19,7 +19,7 @@ YEAR = 365 * 24 * 3600
 blueprint = Blueprint("ace", __name__)
 
 
-class Script(NamedTuple):
+class AceBundle(NamedTuple):
     data: bytes
     packed: bytes
     name: str
@@ -35,11 +35,11 @@ def modes() -> dict[str, str]:
 
 
 @cache
-def script() -> Script:
+def script() -> AceBundle:
     parts = ["ace", "ext-searchbox", *(f"mode-{mode}" for mode in dict.fromkeys(modes().values()))]
     data = b"\n;".join((FOLDER / f"{part}.js").read_bytes() for part in parts)
     digest = hashlib.sha256(data).digest()
-    return Script(data, gzip.compress(data), f"{digest[:8].hex()}.js", f"sha256-{base64.b64encode(digest).decode()}")
+    return AceBundle(data, gzip.compress(data), f"{digest[:8].hex()}.js", f"sha256-{base64.b64encode(digest).decode()}")
 
 
 @blueprint.get("/editor/<file>")

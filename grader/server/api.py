@@ -26,12 +26,12 @@ from grader.server.cautions import cost_to_team, grace_taken, score_of
 from grader.server.drafts import read_json
 from grader.server.results import OwnAttempt, Result
 from grader.server.site import offered, served_assignment, site
-from grader.server.uploads import Work, recognise, work_from
+from grader.server.uploads import UploadedWork, recognise, work_from
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
 
-class Sent(Struct, frozen=True):
+class SubmitRequest(Struct, frozen=True):
     name: str
     source: bytes
     files: dict[str, bytes] = {}
@@ -63,7 +63,7 @@ def me() -> ResponseReturnValue:
 @open_to(STUDENT, bearer=True)
 def files() -> ResponseReturnValue:
     """Says which files the assignment takes, so that a terminal sends those and no others."""
-    sent = read_json(Sent)
+    sent = read_json(SubmitRequest)
     return msgspec.structs.asdict(ExpectedFiles.of(_assignment(sent).exercise, sent.source[:SOURCE_BYTES]))
 
 
@@ -99,7 +99,7 @@ def attempt(id_: int) -> ResponseReturnValue:
     return _answer(result, exports, hand_in=_receipt(own))
 
 
-def _assignment(sent: Sent) -> ServedAssignment:
+def _assignment(sent: SubmitRequest) -> ServedAssignment:
     if not offered():
         abort(404, _("No assignment is open yet."))
     if not sent.assignment:
@@ -112,8 +112,8 @@ def _assignment(sent: Sent) -> ServedAssignment:
     return served_assignment(id_)
 
 
-def _read() -> tuple[Sent, ServedAssignment, Work, FeedbackOptions]:
-    sent = read_json(Sent)
+def _read() -> tuple[SubmitRequest, ServedAssignment, UploadedWork, FeedbackOptions]:
+    sent = read_json(SubmitRequest)
     served = _assignment(sent)
     if sent.question:
         try:

@@ -15,7 +15,7 @@ from grader.records import tokens
 from grader.records.drafts import Saver
 from grader.server import ace, api, asking, attempts, drafts, history, marking, signing_in, staff, student, workspace
 from grader.server.access import Sessions, check_access
-from grader.server.limits import UPLOAD_BYTES, Rates, check_rate
+from grader.server.limits import UPLOAD_BYTES, RateLimiter, check_rate
 from grader.server.lti.launching import end_withdrawn_launch
 from grader.server.lti.setup import add_lti
 from grader.server.opening import hide_unopened
@@ -27,7 +27,9 @@ from grader.server.site import Site, site
 
 def create_app(site: Site, workers: int | None = None, scheduler: str | None = None) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.extensions.update(site=site, queue=Queue(site, workers, scheduler), rates=Rates(), saver=Saver(site.store))
+    app.extensions.update(
+        site=site, queue=Queue(site, workers, scheduler), rates=RateLimiter(), saver=Saver(site.store)
+    )
     with site.store.writing() as db:
         key = tokens.secret(db, "cookies")
     app.session_interface = Sessions()

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, g, session
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from grader.feedback.listing import source_file
+from grader.feedback.highlighting import source_file
 from grader.feedback.page import draw
 from grader.publish.written import is_pdf, text_of
 from grader.records import attempts, results

@@ -16,7 +16,7 @@ from grader.server.assignments import ServedAssignment
 from grader.server.editing import latest, work_of
 from grader.server.results import own_transcript
 from grader.server.site import offered, served_assignment, site
-from grader.server.uploads import Work, answers
+from grader.server.uploads import UploadedWork, answers
 
 NOT_LOADED = {CODES[reason] for reason in LOAD_FAILURES}
 NEWEST = 2**31
@@ -108,7 +108,7 @@ def grace_taken(transcript: Transcript, assignment: str) -> list[str]:
     ]
 
 
-def doubts(served: ServedAssignment, standing: Standing, work: Work, checked: Verdict | None) -> list[str]:
+def doubts(served: ServedAssignment, standing: Standing, work: UploadedWork, checked: Verdict | None) -> list[str]:
     """Returns the reasons not to spend one of a limited number of attempts on this work."""
     if not standing.attempts_left:
         return []
@@ -125,14 +125,14 @@ def doubts(served: ServedAssignment, standing: Standing, work: Work, checked: Ve
     return sentences
 
 
-def receipt_for(standing: Standing, work: Work) -> int | None:
+def receipt_for(standing: Standing, work: UploadedWork) -> int | None:
     """Returns the newest attempt's id, if it holds this work and was graded or still will be."""
     used = [assessed.attempt for assessed in standing.attempts if assessed.attempt.uses_an_attempt]
     sent = work_of(used[-1].id) if used else None
     return used[-1].id if sent and (sent.files, sent.original) == (work.files, work.original) else None
 
 
-def _meant_for(served: ServedAssignment, work: Work, checked: Verdict | None) -> ServedAssignment | None:
+def _meant_for(served: ServedAssignment, work: UploadedWork, checked: Verdict | None) -> ServedAssignment | None:
     """Finds another assignment that the work seems meant for.
 
     In the editor a file has the right name whatever is pasted into it, so its code is looked for elsewhere too.

@@ -15,7 +15,7 @@ WAITERS = 32
 """This many requests may wait for a verdict at once. The web server has more threads, so saves still get through."""
 
 
-class Check(Struct, eq=False):
+class PublicCheck(Struct, eq=False):
     student: str
     assignment: str
     request: GradingRequest
@@ -46,13 +46,13 @@ class Check(Struct, eq=False):
         return sum(map(len, (*files, *kept, *(self.original or ()))))
 
 
-class Checks:
+class PublicChecks:
     def __init__(self) -> None:
-        self._kept: dict[str, Check] = {}
+        self._kept: dict[str, PublicCheck] = {}
         self._lock = threading.Lock()
         self.waiters = threading.Semaphore(WAITERS)
 
-    def add(self, check: Check) -> None:
+    def add(self, check: PublicCheck) -> None:
         with self._lock:
             for old in self._kept.values():
                 if (old.student, old.assignment) == (
@@ -69,15 +69,15 @@ class Checks:
                 if excess > 0 and old is not check:
                     excess -= self._kept.pop(old.id).size
 
-    def wait_for(self, check: Check, seconds: float) -> None:
+    def wait_for(self, check: PublicCheck, seconds: float) -> None:
         if self.waiters.acquire(blocking=False):
             check.scored.wait(seconds)
             self.waiters.release()
 
-    def get(self, id_: str, student: str) -> Check | None:
+    def get(self, id_: str, student: str) -> PublicCheck | None:
         check = self._kept.get(id_)
         return check if check and check.student == student else None
 
-    def all(self) -> list[Check]:
+    def all(self) -> list[PublicCheck]:
         with self._lock:
             return list(self._kept.values())

@@ -29,7 +29,7 @@ Name = Annotated[str, Meta(max_length=300)]
 blueprint = Blueprint("drafts", __name__)
 
 
-class Sent(Struct, frozen=True):
+class DraftRequest(Struct, frozen=True):
     topic: Name
     version: Name
     base: Name
@@ -55,7 +55,7 @@ def require_same_visitor() -> None:
 @open_to(STUDENT, *MARKERS)
 def save() -> ResponseReturnValue:
     _require_within(WORK_BYTES, (request.content_length or 0) // 3)  # JSON may spell a text at greater length
-    sent, person = read_json(Sent), visitor().id
+    sent, person = read_json(DraftRequest), visitor().id
     is_form = sent.topic.startswith(FORM)
     if not is_form and sent.topic != WORK + served_assignment(sent.topic.removeprefix(WORK)).id:
         abort(404)

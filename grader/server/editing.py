@@ -27,7 +27,7 @@ from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.drafts import WORK, WORK_BYTES, size_of
 from grader.server.site import site
-from grader.server.uploads import Work, work_from
+from grader.server.uploads import UploadedWork, work_from
 
 ATTACHED = "\0"
 CODING_LINE = re.compile(r"(?:.*\n)??.*?coding[:=][ \t]*([-\w.]+)")
@@ -50,7 +50,7 @@ def given_texts(served: ServedAssignment) -> Texts:
     return _texts(served, served.exercise.stubs.given, GIVEN_BYTES)[0]
 
 
-def opened(served: ServedAssignment, work: Work) -> Texts:
+def opened(served: ServedAssignment, work: UploadedWork) -> Texts:
     """Returns the work's files for the editor, and keeps those that are not edited."""
     texts, attachments = _texts(served, _files_of(work))
     if attachments:
@@ -78,7 +78,7 @@ def files_in(served: ServedAssignment, texts: Texts) -> dict[str, bytes]:
     return files
 
 
-def work_in(served: ServedAssignment, texts: Texts) -> Work:
+def work_in(served: ServedAssignment, texts: Texts) -> UploadedWork:
     """The editor's files go the way of an upload. Code from a notebook is that notebook until it is changed."""
     files, kept = files_in(served, texts), without_originals(texts)
     packed = [(path, files.pop(path)) for path in texts if path not in kept]
@@ -89,10 +89,10 @@ def work_in(served: ServedAssignment, texts: Texts) -> Work:
     writing = {path: data for path, data in sent.submission.documents.items() if is_notebook(path)}
     submission = replace(work.submission, documents=writing | work.submission.documents)
     is_same = _texts(served, sent.files)[0] == _texts(served, work.files)[0]
-    return Work(submission, sent.original if is_same else None)
+    return UploadedWork(submission, sent.original if is_same else None)
 
 
-def passed_over(served: ServedAssignment, texts: Texts, work: Work) -> str:
+def passed_over(served: ServedAssignment, texts: Texts, work: UploadedWork) -> str:
     """Says which of the editor's source files are not graded, if any. Each looks like another answer."""
     graded = work.files.values()
     others = [
@@ -110,11 +110,13 @@ def without_originals(texts: Texts) -> Texts:
     return {path: text for path, text in texts.items() if path not in packed}
 
 
-def work_of(attempt: int) -> Work | None:
+def work_of(attempt: int) -> UploadedWork | None:
     with site().store.reading() as db:
         if not (submission := attempts.submission_of(db, attempt)):
             return None
-        return Work(replace(submission, documents=attempts.documents_of(db, attempt)), originals.of(db, attempt))
+        return UploadedWork(
+            replace(submission, documents=attempts.documents_of(db, attempt)), originals.of(db, attempt)
+        )
 
 
 def latest(standing: Standing) -> AssessedAttempt | None:
@@ -129,7 +131,7 @@ def is_unsent(served: ServedAssignment, standing: Standing, draft: SavedDraft | 
     return not any(gives(served, draft, work) for work in _work_around(standing, draft))
 
 
-def gives(served: ServedAssignment, draft: SavedDraft, work: Work) -> bool:
+def gives(served: ServedAssignment, draft: SavedDraft, work: UploadedWork) -> bool:
     """Tells whether handing in the draft would give this work. It may have files that a hand-in leaves out."""
     texts, sent = _in_use(served, draft.texts), _texts(served, _files_of(work))[0]
     if _same_code(texts, sent):
@@ -139,7 +141,7 @@ def gives(served: ServedAssignment, draft: SavedDraft, work: Work) -> bool:
     return False
 
 
-def would_lose(served: ServedAssignment, standing: Standing, draft: SavedDraft, work: Work) -> bool:
+def would_lose(served: ServedAssignment, standing: Standing, draft: SavedDraft, work: UploadedWork) -> bool:
     """Tells whether the draft's files in this work's language hold anything that is nowhere else."""
     known = [
         *stub_texts(served).values(),
@@ -149,7 +151,7 @@ def would_lose(served: ServedAssignment, standing: Standing, draft: SavedDraft, 
     return not {*replaced.values()} <= {"", *(text for texts in known for text in texts.values())}
 
 
-def _work_around(standing: Standing, draft: SavedDraft) -> list[Work]:
+def _work_around(standing: Standing, draft: SavedDraft) -> list[UploadedWork]:
     before = [assessed for assessed in standing.attempts if not is_after(assessed, draft)]
     around = *before[-1:], *standing.attempts[len(before) :][:1]
     return [work for assessed in around if (work := work_of(assessed.attempt.id))]
@@ -177,7 +179,7 @@ def _language_of(served: ServedAssignment, path: str) -> Language | None:
     return next((language for language in served.exercise.languages if suffix in language.suffixes), None)
 
 
-def _files_of(work: Work) -> dict[str, bytes]:
+def _files_of(work: UploadedWork) -> dict[str, bytes]:
     return work.files | dict([work.original] if work.original else [])
 
 

@@ -17,7 +17,7 @@ REQUESTS, UPLOADS, SAVES = 1200, 60, 120
 """These limits hold in each window. Uploads are all that a student posts but drafts, such as checks and hand-ins."""
 
 
-class Rates:
+class RateLimiter:
     def __init__(self) -> None:
         self._times: dict[tuple[str, str], deque[float]] = defaultdict(deque)
         self._lock = threading.Lock()
@@ -42,7 +42,7 @@ def check_rate() -> None:
 
 
 def count_request(who: Visitor) -> None:
-    rates: Rates = current_app.extensions["rates"]
+    rates: RateLimiter = current_app.extensions["rates"]
     if request.endpoint == "drafts.save":
         rates.count(who.id, "saves", SAVES)
     elif request.method == "POST" and who.role == STUDENT and request.endpoint != "api.files":

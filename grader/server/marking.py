@@ -14,7 +14,7 @@ from grader.course.rows import left_to_mark, student_row
 from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.errors import UsageError
-from grader.feedback.listing import highlighted, source_file
+from grader.feedback.highlighting import highlighted, source_file
 from grader.feedback.page import code, draw
 from grader.feedback.record import Feedback
 from grader.feedback.text import visible
@@ -23,7 +23,7 @@ from grader.intake.documents import PICTURES
 from grader.model.project import Submission
 from grader.model.sums import StaffMark, number
 from grader.publish.dashboard import navigation
-from grader.publish.pages import as_worded_now, whose, without_verdict
+from grader.publish.pages import as_worded_now, banner_of, without_verdict
 from grader.publish.written import written_answers
 from grader.records import attempts, marks, results
 from grader.records.facts import StoredMark
@@ -181,7 +181,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
         exclusions=EXCLUSIONS,
     )
     top = render("top.html") + str(navigation(row, url_for("staff.dashboard", assignment=served.id)))
-    return draw(feedback, row.sum, whose=whose(row), top=top, panel=panel, served=True).encode(errors="replace")
+    return draw(feedback, row.sum, banner=banner_of(row), top=top, panel=panel, served=True).encode(errors="replace")
 
 
 def _earlier_comments(given: list[StoredMark]) -> list[tuple[str, float | None, str]]:

@@ -31,7 +31,7 @@ from grader.records.workers.protocol import (
 )
 from grader.sandbox.usage import cores
 from grader.server.assignments import ServedAssignment
-from grader.server.checks import Check, Checks
+from grader.server.checks import PublicCheck, PublicChecks
 from grader.server.site import Site, log
 
 TICK_SECONDS = 0.5
@@ -48,14 +48,14 @@ WARMED = 2
 
 class Task(Struct, frozen=True):
     pending: Pending
-    check: Check | None = None
+    check: PublicCheck | None = None
 
     @property
     def urgent(self) -> bool:
         return self.pending.stage == Stage.SCORE
 
 
-class Running(Struct, frozen=True):
+class RunningTask(Struct, frozen=True):
     served: ServedAssignment
     future: Future[GradingOutcome]
     on_trial: bool
@@ -70,18 +70,18 @@ class Workers(Struct):
 
 class Queue:
     def __init__(self, site: Site, workers: int | None = None, scheduler: str | None = None) -> None:
-        self.checks = Checks()
+        self.checks = PublicChecks()
         self._site, self._scheduler, self._wanted = site, scheduler, workers
         self._slots = workers or cores()
         self._open: dict[ServedAssignment, Workers] = {}
-        self._running: dict[Task, Running] = {}
+        self._running: dict[Task, RunningTask] = {}
         self._last_turn: dict[str, float] = {}
         """This holds the time at which each student last had a turn."""
         self._slow: set[Task] = set()
         """These have outlasted a trial."""
         self._wanted_soon: set[ServedAssignment] = set()
-        self.wake = site.in_background(self.step, TICK_SECONDS)
-        site.at_exit.callback(self.close)
+        self.wake = site.background.add(self.step, TICK_SECONDS)
+        site.background.at_exit.callback(self.close)
 
     def step(self) -> None:
         for task, running in list(self._running.items()):
@@ -172,7 +172,7 @@ class Queue:
         except Exception:  # the scheduler is gone, and the next step connects again
             self._close(served)
             raise
-        self._running[task] = Running(served, future, on_trial)
+        self._running[task] = RunningTask(served, future, on_trial)
         future.add_done_callback(lambda _future: self.wake())
 
     def _request(self, task: Task, served: ServedAssignment) -> GradingRequest | None:
@@ -190,7 +190,7 @@ class Queue:
                 return None
         return request
 
-    def _finish(self, task: Task, running: Running) -> None:
+    def _finish(self, task: Task, running: RunningTask) -> None:
         pending, served = task.pending, running.served
         self._last_turn[pending.student] = time.monotonic()
         if running.future.cancelled():

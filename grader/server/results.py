@@ -18,7 +18,7 @@ from grader.records import feedback, results
 from grader.records.facts import UNUSABLE, WAITING, Stage
 from grader.records.workers.protocol import BAD_INPUT, Graded, unpacked
 from grader.server.access import visitor
-from grader.server.checks import Check
+from grader.server.checks import PublicCheck
 from grader.server.queue import queue
 from grader.server.site import offered, site
 
@@ -53,14 +53,14 @@ def own_transcript() -> Transcript:
     return site().term.transcript(visitor().id, as_student=True, of=offered())
 
 
-def own_check(id_: str) -> Check:
+def own_check(id_: str) -> PublicCheck:
     check = queue().checks.get(id_, visitor().id)
     if not check or check.assignment not in offered():
         abort(404, _("This check is too old. Check your work again."))
     return check
 
 
-def check_result(check: Check) -> Result:
+def check_result(check: PublicCheck) -> Result:
     if not check.outcome:
         return Result(PENDING)
     if not isinstance(check.outcome, Graded):
@@ -71,7 +71,7 @@ def check_result(check: Check) -> Result:
     return Result(SCORED if check.hints_due else DONE)
 
 
-def check_exports(check: Check, menu: str = "") -> dict[str, bytes]:
+def check_exports(check: PublicCheck, menu: str = "") -> dict[str, bytes]:
     outcome = check.outcome
     if not isinstance(outcome, Graded):
         return {}

@@ -1,11 +1,10 @@
-"""What the pages and the background work of one running course share."""
+"""What the pages and the background work of one running course share, kept in step with its files."""
 
 import logging
 import math
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from flask import abort, current_app, g
 
@@ -13,14 +12,14 @@ from grader.course import regrading
 from grader.course.course import Course, CourseAssignment
 from grader.course.term import Term
 from grader.errors import GraderError, UsageError
-from grader.i18n import _, current_language, speaking
+from grader.i18n import _, current_language
 from grader.records import roster
 from grader.server.assignments import ServedAssignment, require_private
-from grader.server.trials import Trial
+from grader.server.background import Background
+from grader.server.trials import LoadingTrial
 from grader.server.watching import WatchedFiles
 
 log = logging.getLogger("grade.serve")
-STOP_SECONDS = 5
 RELOAD_SECONDS = 2
 
 
@@ -36,10 +35,7 @@ class Site:
         """Each page in the staff's menu has an endpoint and a label to translate."""
         self.health_checks = deque([-math.inf] * 5, maxlen=5)
         """When the store last passed one. Only this many a second write to it."""
-        self._jobs: list[tuple[Callable[[], object], float, threading.Event]] = []
-        self._stopping = threading.Event()
-        self.at_exit = ExitStack()
-        """This is closed once the background work has stopped."""
+        self.background = Background(self.language)
         self.assignments = {
             id_: ServedAssignment(self.store, homework) for id_, homework in term.course.assignments.items()
         }
@@ -50,11 +46,11 @@ class Site:
         The course's own files are under the empty name.
         """
         self._files = WatchedFiles(term.course.own_files())
-        self._trials: dict[str, Trial] = {}
-        self.at_exit.callback(lambda: self._stop_trials(list(self._trials)))
+        self._trials: dict[str, LoadingTrial] = {}
+        self.background.at_exit.callback(lambda: self._stop_trials(list(self._trials)))
         self._regraded: dict[str, ServedAssignment] = {}
         self._regrade_edited()
-        self.in_background(self.reload, RELOAD_SECONDS)
+        self.background.add(self.reload, RELOAD_SECONDS)
 
     def reload(self) -> None:
         """Takes up edited files. After a mistake in one, what was read before stays in use."""
@@ -87,7 +83,7 @@ class Site:
             self._stop_trials([id_])
         if id_ not in self._trials:
             known = self.assignments[id_].files.files if id_ in self.assignments else []
-            self._trials[id_] = Trial(homework.file, known)
+            self._trials[id_] = LoadingTrial(homework.file, known)
         self._trials[id_].require_passed()
         edited_meanwhile = self._trials[id_].outdated()
         self._stop_trials([id_])
@@ -131,39 +127,6 @@ class Site:
         for listener in self.on_scores_changed:
             for member in self.term.team(student, assignment).members if student else [None]:
                 listener(assignment, member)
-
-    def in_background(self, work: Callable[[], object], seconds: float) -> Callable[[], None]:
-        """`work` gets a thread, and runs at the start and then this often. The result makes it run sooner."""
-        wake = threading.Event()
-        self._jobs.append((work, seconds, wake))
-        return wake.set
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in self._jobs]
-        for thread in threads:
-            thread.start()
-        try:
-            yield
-        finally:
-            self._stopping.set()
-            for _work, _seconds, wake in self._jobs:
-                wake.set()
-            for thread in threads:
-                thread.join(STOP_SECONDS)
-            self.at_exit.close()
-
-    def _repeat(self, work: Callable[[], object], seconds: float, wake: threading.Event) -> None:
-        with speaking(self.language):
-            while not self._stopping.is_set():
-                try:
-                    work()
-                except GraderError as error:
-                    log.error("%s", error)
-                except Exception:
-                    log.exception("Background work failed. It will be tried again.")
-                wake.wait(seconds)
-                wake.clear()
 
 
 def site() -> Site:

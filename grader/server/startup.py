@@ -47,7 +47,7 @@ def serving(
             url_prefix=address.path,
             ident="grade",
         )
-        with site.running():
+        with site.background.running():
             yield site, server
 
 

@@ -10,18 +10,19 @@ from grader.course.assessment import EXCLUSIONS
 from grader.course.standing import Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
+from grader.records import comments_seen, messages
+from grader.records.fingerprint import digest
 from grader.records.workers.protocol import FeedbackOptions
 from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.cautions import days_late, doubts, late_cost, receipt_for
 from grader.server.drafts import WORK, own_draft
-from grader.server.news import new_comments, note_comments_seen
 from grader.server.pages import download, render
 from grader.server.queue import queue
 from grader.server.results import own_transcript
-from grader.server.site import served_assignment
-from grader.server.uploads import Work, pasted_file, uploaded_files, work_from
+from grader.server.site import served_assignment, site
+from grader.server.uploads import UploadedWork, pasted_file, uploaded_files, work_from
 
 blueprint = Blueprint("student", __name__)
 
@@ -88,7 +89,7 @@ def starting_file(assignment: str, name: str) -> ResponseReturnValue:
 def check(id_: str) -> ResponseReturnValue:
     check = results.own_check(id_)
     result, served = results.check_result(check), served_assignment(check.assignment)
-    transcript, work = own_transcript(), Work(check.request.submission, check.original)
+    transcript, work = own_transcript(), UploadedWork(check.request.submission, check.original)
     standing = transcript.standings[served.id]
     page = render(
         "result.html",
@@ -147,10 +148,10 @@ def work(id_: int) -> ResponseReturnValue:
     return download(f"attempt-{id_}.zip", zipped(sent.files))
 
 
-def _sent_work(served: ServedAssignment) -> Work:
+def _sent_work(served: ServedAssignment) -> UploadedWork:
     if "check" in request.form:
         check = results.own_check(request.form["check"])
-        return Work(check.request.submission, check.original) if check.assignment == served.id else abort(404)
+        return UploadedWork(check.request.submission, check.original) if check.assignment == served.id else abort(404)
     if not (files := uploaded_files()):
         if not (code := request.form.get("code", "")).strip():
             abort(400, _("Choose a file, or paste your code."))
@@ -191,3 +192,18 @@ def _hand_in_values(served: ServedAssignment, standing: Standing) -> dict[str, o
         "lateness": standing.rules.lateness_at(g.arrived),
         "exclusions": EXCLUSIONS,
     }
+
+
+def new_comments(standing: Standing) -> set[str]:
+    """Returns their digests. A comment that was changed is new again."""
+    shown = {digest((mark.item, mark.points, mark.comment, mark.file, mark.line)) for mark in standing.sum.marks}
+    with site().store.reading() as db:
+        said = messages.thread(db, standing.rules.homework.id, visitor().id)
+        shown |= {digest(message.id) for message in said if message.from_staff}
+        return shown - comments_seen.of(db, visitor().id, standing.rules.homework.id)
+
+
+def note_comments_seen(standing: Standing) -> None:
+    if new := new_comments(standing):
+        with site().store.writing() as db:
+            comments_seen.add(db, visitor().id, standing.rules.homework.id, new)

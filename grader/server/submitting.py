@@ -11,11 +11,11 @@ from grader.records.workers.protocol import FeedbackOptions, GradingRequest
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.cautions import days_late, doubts, late_cost
-from grader.server.checks import Check
+from grader.server.checks import PublicCheck
 from grader.server.queue import queue
 from grader.server.results import own_transcript
 from grader.server.site import site
-from grader.server.uploads import Work
+from grader.server.uploads import UploadedWork
 
 CHECK_SECONDS = 10
 """A hand-in waits this long for the check on which its cautions rest. Its time is still that of its arrival."""
@@ -31,7 +31,7 @@ class Unconfirmed(Conflict):
 
 def hand_in(
     served: ServedAssignment,
-    work: Work,
+    work: UploadedWork,
     options: FeedbackOptions,
     *,
     key: str,
@@ -80,7 +80,7 @@ def hand_in(
     return attempt.id
 
 
-def check_of(served: ServedAssignment, work: Work, options: FeedbackOptions) -> Check:
+def check_of(served: ServedAssignment, work: UploadedWork, options: FeedbackOptions) -> PublicCheck:
     """Returns the student's newest check if it is of this work, and otherwise starts one."""
     request = GradingRequest(work.submission, options=options, check=True)
     own = [check for check in queue().checks.all() if (check.student, check.assignment) == (visitor().id, served.id)]
@@ -90,10 +90,14 @@ def check_of(served: ServedAssignment, work: Work, options: FeedbackOptions) -> 
 
 
 def start_check(
-    served: ServedAssignment, work: Work, options: FeedbackOptions, question: str = "", own_input: str | None = None
-) -> Check:
+    served: ServedAssignment,
+    work: UploadedWork,
+    options: FeedbackOptions,
+    question: str = "",
+    own_input: str | None = None,
+) -> PublicCheck:
     request = GradingRequest(work.submission, options=options, check=True, question=question, own_input=own_input)
-    check = Check(visitor().id, served.id, request, work.original)
+    check = PublicCheck(visitor().id, served.id, request, work.original)
     queue().checks.add(check)
     queue().wake()
     return check

@@ -19,7 +19,7 @@ RETRY_SECONDS = 15
 """The mistake may be in a file that the assignment has only just named, and that nothing watches yet."""
 
 
-class Trial:
+class LoadingTrial:
     def __init__(self, file: Path, watched: Iterable[Path]) -> None:
         self._file, self._files, self._started = file, WatchedFiles([file, *watched]), time.monotonic()
         self._problem: str | None = None

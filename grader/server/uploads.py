@@ -34,7 +34,7 @@ ADVICE = {
 """What to try, by the cause for which an upload was refused. A batch gives the reason alone, since staff read it."""
 
 
-class Work(Struct, frozen=True):
+class UploadedWork(Struct, frozen=True):
     submission: Submission
     original: OriginalUpload | None = None
     """What was sent, if the code came out of a notebook."""
@@ -54,7 +54,9 @@ def uploaded_files() -> list[tuple[str, bytes]]:
     return [(file.filename, file.read()) for file in request.files.getlist("files") if file.filename]
 
 
-def work_from(served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}) -> Work:
+def work_from(
+    served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}
+) -> UploadedWork:
     """Makes a submission of what was sent.
 
     The answer is chosen among `files`. A terminal that knows the main file sends the rest as `helpers`.
@@ -65,10 +67,12 @@ def work_from(served: ServedAssignment, files: Iterable[tuple[str, bytes]], help
     plain = {_plain_path(name): data for name, data in sent} | dict(helpers)
     packed = [path for path in plain if is_notebook(without_txt(path, ())) or path.lower().endswith(".zip")]
     if not (has_notebook and packed):
-        return Work(submission)
+        return UploadedWork(submission)
     if len(plain) == 1:
-        return Work(submission, OriginalUpload(without_txt(PurePosixPath(packed[0]).name, ()), plain[packed[0]]))
-    return Work(submission, OriginalUpload(f"{served.id}.zip", zipped(plain)))
+        return UploadedWork(
+            submission, OriginalUpload(without_txt(PurePosixPath(packed[0]).name, ()), plain[packed[0]])
+        )
+    return UploadedWork(submission, OriginalUpload(f"{served.id}.zip", zipped(plain)))
 
 
 def _submission(served: ServedAssignment, files: list[tuple[str, bytes]], helpers: Mapping[str, bytes]) -> Submission:

@@ -22,12 +22,12 @@ from grader.records.workers.protocol import FeedbackOptions, Graded
 from grader.server import ace, editing, results, submitting
 from grader.server.access import STUDENT, open_to
 from grader.server.assignments import ServedAssignment
-from grader.server.checks import Check
+from grader.server.checks import PublicCheck
 from grader.server.drafts import WORK, draft_settings, own_draft, read_json, require_same_visitor
 from grader.server.pages import FOLDERS
 from grader.server.queue import queue
 from grader.server.site import served_assignment
-from grader.server.uploads import Work, are_helpers, uploaded_files, work_from
+from grader.server.uploads import UploadedWork, are_helpers, uploaded_files, work_from
 
 INPUT_LENGTH = 10_000
 VERDICT_SECONDS = 3
@@ -37,7 +37,7 @@ blueprint = Blueprint("workspace", __name__)
 blueprint.before_request(require_same_visitor)
 
 
-class Edited(Struct, frozen=True):
+class EditorRequest(Struct, frozen=True):
     texts: Texts
     own_input: str | None = None
     key: Annotated[str, Meta(max_length=100)] = ""
@@ -81,7 +81,7 @@ def _same_for_all(served: ServedAssignment, _language: str) -> dict[str, Any]:
 @blueprint.post("/assignments/<assignment>/editor/check")
 @open_to(STUDENT)
 def check(assignment: str) -> ResponseReturnValue:
-    served, sent = served_assignment(assignment), read_json(Edited)
+    served, sent = served_assignment(assignment), read_json(EditorRequest)
     if sent.own_input is not None and _same_for_all(served, current_language())["sample_input"] is None:
         abort(400, _("This assignment takes no input of your own."))
     if len(sent.own_input or "") > INPUT_LENGTH:
@@ -116,7 +116,7 @@ def replay(id_: str) -> ResponseReturnValue:
 @blueprint.post("/assignments/<assignment>/editor/hand-in")
 @open_to(STUDENT)
 def hand_in(assignment: str) -> ResponseReturnValue:
-    served, sent = served_assignment(assignment), read_json(Edited)
+    served, sent = served_assignment(assignment), read_json(EditorRequest)
     work, options = editing.work_in(served, sent.texts), FeedbackOptions(current_language())
     doubt = editing.passed_over(served, sent.texts, work)
     id_ = submitting.hand_in(
@@ -152,7 +152,7 @@ def _in_editor(served: ServedAssignment) -> tuple[Texts, dict[str, bytes]]:
         return {}, {}
 
 
-def _joined(served: ServedAssignment, files: dict[str, bytes], code: dict[str, bytes]) -> Work | None:
+def _joined(served: ServedAssignment, files: dict[str, bytes], code: dict[str, bytes]) -> UploadedWork | None:
     """Returns the editor's work with the uploaded files, if it takes them all along."""
     with suppress(BadRequest):
         joined = work_from(served, (code | files).items())
@@ -168,7 +168,7 @@ def open_attempt(id_: int) -> ResponseReturnValue:
     return {"texts": list(editing.opened(served, editing.work_of(id_) or abort(404)).items())}
 
 
-def _summary(check: Check) -> dict[str, Any]:
+def _summary(check: PublicCheck) -> dict[str, Any]:
     outcome, result = check.outcome, results.check_result(check)
     summary = {"state": result.state, "problem": result.problem, "url": url_for(".summary", id_=check.id)}
     if not (result.ready and isinstance(outcome, Graded)):

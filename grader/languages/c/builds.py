@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from grader import Finished, Policy, Run, Stop
 from grader.languages.c import chance, names
-from grader.languages.c.complaints import complaints
+from grader.languages.c.compiler_messages import complaints
 from grader.languages.c.project import Project, Source
 from grader.languages.c.toolchain import RUNTIME, USUAL_WARNINGS, compile_files, runtime_files
 
@@ -30,7 +30,7 @@ STANDS_IN = r"\b(u?sleep|tmpfile)\s*\("
 SYSTEM_INCLUDE = r"(?m)^[ \t]*#[ \t]*include[ \t]*<.*"
 
 
-class Plan(Struct, frozen=True):
+class BuildPlan(Struct, frozen=True):
     """All that a build depends on."""
 
     compiler: str
@@ -41,10 +41,10 @@ class Plan(Struct, frozen=True):
     """Code for the end of the first unit."""
 
 
-class Job(Struct, frozen=True):
+class FittedCall(Struct, frozen=True):
     """A call, fitted to the student's files. A program needs only the plan."""
 
-    plan: Plan
+    plan: BuildPlan
     numbers: Sequence[float] = ()
     """What the driver reads."""
     finish: Callable[[Run], Run] | None = None
@@ -61,7 +61,7 @@ class Build(Struct, frozen=True):
     """Which of the programs in it is meant."""
 
 
-def _compile(plan: Plan, flags: Iterable[str], texts: dict[str, str], *, with_runtime: bool) -> Finished:
+def _compile(plan: BuildPlan, flags: Iterable[str], texts: dict[str, str], *, with_runtime: bool) -> Finished:
     """Runs the compiler. `texts` has the files that differ from the project's."""
     files = {f"work/{source.path}": texts.get(source.path, source.text).encode() for source in plan.project.sources}
     # Makefiles name `include` with -I. In any other folder, a student's `string.h` must not hide the system's.
@@ -87,7 +87,7 @@ def protections(compiler: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=16)
-def as_written(plan: Plan, *, links: bool) -> Build:
+def as_written(plan: BuildPlan, *, links: bool) -> Build:
     """The student's own text under the author's flags. Only this build's complaints are shown."""
     flags = [*plan.flags, *(() if links else ["-S"])]
     finished = None
@@ -100,7 +100,7 @@ def as_written(plan: Plan, *, links: bool) -> Build:
 
 
 @lru_cache(maxsize=32)
-def with_runtime(plan: Plan, level: Level) -> Build:
+def with_runtime(plan: BuildPlan, level: Level) -> Build:
     """Where the compiler refuses what a level adds, less is added, so that code which compiles is graded."""
     lower: dict[Level, list[Level]] = {"sanitized": ["sanitized", "watched", "bare"], "bare": ["bare"]}
     for tried in lower.get(level, [level]):
@@ -116,7 +116,7 @@ def with_runtime(plan: Plan, level: Level) -> Build:
         return Build(stop=complaints(finished, plan.project)[0] if tried == "bare" else Stop("syntax"))
 
 
-def together(plans: Sequence[Plan], level: Level) -> dict[Plan, Build]:
+def together(plans: Sequence[BuildPlan], level: Level) -> dict[BuildPlan, Build]:
     """Builds variants of a single file as one program, since starting the compiler costs more than compiling one."""
     texts = {}
     for number, plan in enumerate(plans):
@@ -124,7 +124,7 @@ def together(plans: Sequence[Plan], level: Level) -> dict[Plan, Build]:
             texts[number] = (
                 f'#line 1 "variant{number}"\n' + _rewritten(plan, level, number, apart=True)[plan.units[0].path]
             )
-    built: dict[Plan, Build] = {}
+    built: dict[BuildPlan, Build] = {}
     for _try in range(3):
         if not texts:
             break
@@ -149,7 +149,7 @@ def _parse(text: str) -> "Unit":
     return parse(text)
 
 
-def _flags(plan: Plan, level: Level) -> list[str]:
+def _flags(plan: BuildPlan, level: Level) -> list[str]:
     kept = ("-std", "-ansi", "-D", *(["-O"] if level == "bare" else []))
     flags = [*(flag for flag in plan.flags if flag.startswith(kept)), *LENIENT]
     flags += ["-include", "grade-hooks.h", "-U_FORTIFY_SOURCE", "-fno-stack-protector"]
@@ -166,7 +166,7 @@ def _runtime_words() -> set[str]:
     return set(re.findall(r"\w+", "".join(file.read_text("utf-8") for file in RUNTIME.glob("*.c"))))
 
 
-def _rewritten(plan: Plan, level: Level, number: int, *, apart: bool = False) -> dict[str, str]:
+def _rewritten(plan: BuildPlan, level: Level, number: int, *, apart: bool = False) -> dict[str, str]:
     """Each file with what the level adds. `apart` gives it names that no other variant has."""
     from grader.languages.c.instrument import declaring_globals, instrumented
     from grader.languages.c.uses import top_level_names, valued_calls

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import Call, DataType, Leave, Run, Signature, Stop, _
-from grader.languages.c.syntax import Function, Unit, Variable, line_of, one_line, size_of
+from grader.languages.c.syntax import Declaration, FunctionDefinition, Unit, line_of, one_line, size_of
 
 ONE_VALUE, STRING = -1, -2
 RESULT_BYTES = 8 << 20
@@ -98,12 +98,12 @@ class Driver(Struct, frozen=True):
     """Turns the runtime's raw values into the case's."""
 
 
-class Misfit(Exception):
+class SignatureMismatch(Exception):
     def __init__(self, stop: Stop) -> None:
         self.stop = stop
 
 
-def find_global(unit: Unit, name: str) -> Variable | None:
+def find_global(unit: Unit, name: str) -> Declaration | None:
     likely = sorted(unit.globals, key=lambda variable: (variable.name != name, not variable.value))
     return next(
         (variable for variable in likely if variable.name.replace("_", "").lower() == name.replace("_", "").lower()),
@@ -111,19 +111,21 @@ def find_global(unit: Unit, name: str) -> Variable | None:
     )
 
 
-class Fitting:
-    """Writes the driver of one call. `Misfit` is raised if the function cannot take it."""
+class DriverWriter:
+    """Writes the driver of one call. `SignatureMismatch` is raised if the function cannot take it."""
 
-    def __init__(self, unit: Unit, function: Function, offset: int, call: Call) -> None:
+    def __init__(self, unit: Unit, function: FunctionDefinition, offset: int, call: Call) -> None:
         self._unit, self._function, self._offset, self._call = unit, function, offset, call
         self._code: list[str] = []
         self._numbers: list[float] = []
         self._given: list[tuple[int | str, Shape]] = []
         """For each `_grade_given`: the position of the argument or the name of the global, and its shape."""
 
-    def _misfit(self) -> Misfit:
+    def _mismatch(self) -> SignatureMismatch:
         written = (one_line(parameter.node.parent) for parameter in self._function.parameters)
-        return Misfit(Stop("signature", self._offset + line_of(self._function.head.node), names=tuple(written)))
+        return SignatureMismatch(
+            Stop("signature", self._offset + line_of(self._function.head.node), names=tuple(written))
+        )
 
     def driver(self, followers: dict[str, int], *, has_set_up: bool) -> Driver:
         """Writes the driver.
@@ -142,7 +144,7 @@ class Fitting:
         result = result or self._own_result()
         has_output = bool(result.rank and (result.item != "str" or function.is_void))
         if has_output and not (parameters and parameters[-1].levels):
-            raise self._misfit()
+            raise self._mismatch()
         arguments = list(self._arguments(parameters[: len(parameters) - has_output], fitted[: len(call.args)]))
         self._make_call(arguments, result, parameters[-1] if has_output else None)
         return Driver("\n".join(self._code), self._numbers, lambda run: self._finished(run, result))
@@ -159,7 +161,7 @@ class Fitting:
         self._code.append(f"long double _grade_{len(self._code)} = _grade_number();")
         return f"_grade_{len(self._code) - 1}"
 
-    def _give(self, key: int | str, value: Any, shape: Shape, variable: Variable, *, in_place: bool) -> str:
+    def _give(self, key: int | str, value: Any, shape: Shape, variable: Declaration, *, in_place: bool) -> str:
         """Has the runtime store a value in the variable itself, or in new memory. Gives the name of its address."""
         base = "char" if shape.item == "str" else variable.base
         row = variable.row or (variable.sizes[1] if len(variable.sizes) == 2 else None)
@@ -182,7 +184,7 @@ class Fitting:
             message = _(
                 "The grader puts its input in the global variable `{name}`. Declare it as the starting file does."
             )
-            raise Misfit(Stop("exception", message=message.format(name=name)))
+            raise SignatureMismatch(Stop("exception", message=message.format(name=name)))
         in_place = not shape.rank or len(variable.sizes) == shape.rank
         address = self._give(name, value, shape, variable, in_place=in_place)
         if not in_place and variable.sizes:  # an array of pointers
@@ -190,7 +192,7 @@ class Fitting:
         elif not in_place:
             self._code.append(f"{variable.name} = {address};")
 
-    def _arguments(self, parameters: list[Variable], fitted: Sequence[Shape]) -> Iterator[str]:
+    def _arguments(self, parameters: list[Declaration], fitted: Sequence[Shape]) -> Iterator[str]:
         """An array's lengths are passed beside it, before or after, as far as there are parameters to spare."""
         spare = len(parameters) - len(fitted)
         is_tight = spare < sum(shape.depth for shape in fitted)  # then a square grid has one length
@@ -203,7 +205,7 @@ class Fitting:
                 spare, _parameter = spare - 1, parameters.pop(0)
                 yield self._number(lengths.pop(0))
             if not parameters or not _holds(parameter := parameters.pop(0), shape):
-                raise self._misfit()
+                raise self._mismatch()
             if shape.rank:
                 yield self._give(position, value, shape, parameter, in_place=False)
             else:
@@ -212,9 +214,9 @@ class Fitting:
                 spare, parameter = spare - 1, parameters.pop(0)
                 yield f"({parameter.base}) {self._number(lengths.pop(0))}"
         if parameters:
-            raise self._misfit()
+            raise self._mismatch()
 
-    def _make_call(self, arguments: list[str], result: Shape, output: Variable | None) -> None:
+    def _make_call(self, arguments: list[str], result: Shape, output: Declaration | None) -> None:
         """An array comes back as a pointer with its length in the last parameter, or the other way round."""
         function = self._function
         if output:
@@ -255,6 +257,6 @@ class Fitting:
         )
 
 
-def _holds(variable: Variable, shape: Shape) -> bool:
+def _holds(variable: Declaration, shape: Shape) -> bool:
     is_named_string = shape.item == "str" and variable.base.isidentifier() and variable.base not in ("char", "int")
     return variable.levels == shape.rank or (is_named_string and variable.levels == shape.depth)

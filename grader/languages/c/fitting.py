@@ -1,17 +1,17 @@
-"""Turns a call of a function into a Job: the student's files with the case's sizes, and a driver."""
+"""Turns a call of a function into a FittedCall: the student's files with the case's sizes, and a driver."""
 
 from msgspec.structs import replace
 
 from grader import Call, Stop
 from grader.languages.c import names
-from grader.languages.c.builds import Job, Plan
-from grader.languages.c.calls import Fitting, Misfit
+from grader.languages.c.builds import BuildPlan, FittedCall
+from grader.languages.c.calls import DriverWriter, SignatureMismatch
 from grader.languages.c.sizes import Sizes
 from grader.languages.c.syntax import parse
 from grader.languages.c.uses import main_sets_up
 
 
-def fitted(plan: Plan, call: Call) -> Job | Stop:
+def fitted(plan: BuildPlan, call: Call) -> FittedCall | Stop:
     project = plan.project
     near = project.included_by(plan.units[0])
     found = (
@@ -29,11 +29,11 @@ def fitted(plan: Plan, call: Call) -> Job | Stop:
     unit = parse(resized[home].text)
     has_set_up = main_sets_up(unit, name, call)
     try:
-        driver = Fitting(unit, unit.functions[name], home.offset, call).driver(
+        driver = DriverWriter(unit, unit.functions[name], home.offset, call).driver(
             sizes[home].followers, has_set_up=has_set_up
         )
-    except Misfit as misfit:
-        return misfit.stop
+    except SignatureMismatch as mismatch:
+        return mismatch.stop
     project = replace(project, sources=tuple(resized.values()))
     plan = replace(plan, project=project, units=tuple(resized[source] for source in plan.units), driver=driver.code)
-    return Job(plan, driver.numbers, driver.finish, has_set_up)
+    return FittedCall(plan, driver.numbers, driver.finish, has_set_up)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader import N_, Finding, Remark, Stop, _, clipped, line_name
-from grader.languages.c.complaints import advice
+from grader.languages.c.compiler_messages import advice
 
 MEMORY, UNDEFINED = "memory-error", "undefined-behaviour"
 NUMBER_AS_POINTER = r"pointer from integer|integer to pointer|multi-character|'char \*',? but .* has type '\w+'"

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from grader.languages.c.syntax import LOOPS, Function, Unit, Variable, declared, line_of, one_line, size_of
+from grader.languages.c.syntax import LOOPS, Declaration, FunctionDefinition, Unit, declared, line_of, one_line, size_of
 from grader.languages.common.parsing import TextEdits, children, field, text, walk
 
 READS, WRITES = 1, 2
@@ -42,17 +42,19 @@ def declaring_globals(unit: Unit) -> str:
     return "".join(f"{_declaring(-1, variable, is_unset=False)};" for variable in shown.values())
 
 
-def _has_size(variable: Variable) -> bool:
+def _has_size(variable: Declaration) -> bool:
     return not variable.sizes or bool(size_of(variable.sizes[0]) or variable.value)
 
 
-def _declaring(slot: int, variable: Variable, *, is_unset: bool, is_parameter: bool = False) -> str:
+def _declaring(slot: int, variable: Declaration, *, is_unset: bool, is_parameter: bool = False) -> str:
     name, rank = variable.name, 0 if is_parameter else min(len(variable.sizes), 2)
     return f"_GRADE_DECLARE({slot}, {name}, {name}{'[0]' * rank}, {f'sizeof {name}[0]' if rank else 0}, {is_unset:d})"
 
 
 class _Body:
-    def __init__(self, edits: TextEdits, offset: int, macros: set[str], unsized: set[str], function: Function) -> None:
+    def __init__(
+        self, edits: TextEdits, offset: int, macros: set[str], unsized: set[str], function: FunctionDefinition
+    ) -> None:
         self._edits, self._offset, self._macros, self._unsized, self._function = (
             edits,
             offset,
@@ -168,7 +170,7 @@ class _Body:
             self._mark(node)  # or the replay would show the first of them as a parameter
         self._edits.after(node, "".join(f"{code};" for code in self._declare(node, variables)))
 
-    def _declare(self, node: Node, variables: list[Variable]) -> list[str]:
+    def _declare(self, node: Node, variables: list[Declaration]) -> list[str]:
         codes = []
         for variable in variables:
             if variable.value and not variable.storage:

@@ -173,7 +173,7 @@ class C(Language):
         return mutants(source)
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
-        from grader.languages.c.complaints import advice
+        from grader.languages.c.compiler_messages import advice
 
         return advice(stop.message) if stop.reason == "syntax" else ""
 

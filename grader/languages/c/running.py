@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader import Budget, Call, Finished, Limits, Program, Run, Stop, run_tool
 from grader.languages.c import chance, names
-from grader.languages.c.builds import Build, Job
+from grader.languages.c.builds import Build, FittedCall
 from grader.languages.c.project import Project
 from grader.languages.c.toolchain import confinement
 
@@ -24,7 +24,7 @@ class _Report(Struct):
 class Trial(Struct, frozen=True):
     """A call that is ready to run on any build of the work."""
 
-    job: Job
+    job: FittedCall
     call: Call
     limits: Limits
     files: dict[str, bytes]

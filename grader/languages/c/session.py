@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader import Assignment, Budget, Call, Dialogue, Program, Run, Session, Stop, UsageError
 from grader.languages.c import builds, names
-from grader.languages.c.builds import Build, Job, Level, Plan
+from grader.languages.c.builds import Build, BuildPlan, FittedCall, Level
 from grader.languages.c.hazards import with_warnings
 from grader.languages.c.project import Project
 from grader.languages.c.running import Trial, merged, outcome
@@ -37,7 +37,7 @@ class CSession(Session):
         self._files = {path: data for path, data in files.items() if not path.endswith((".c", ".h", ".py", ".java"))}
         self._work = project
         self._variant: Project | None = None
-        self._prepared: dict[Plan, Build] = {}
+        self._prepared: dict[BuildPlan, Build] = {}
         self._harms: dict[str, bool] = {}
         self._examinations_left = CALLS_EXAMINED
 
@@ -55,7 +55,7 @@ class CSession(Session):
 
     def prepare(self, variants: Sequence[Project], call: Call) -> None:
         jobs = (self._job(variant, call) for variant in variants)
-        plans = {job.plan: None for job in jobs if isinstance(job, Job) and job.plan not in self._prepared}
+        plans = {job.plan: None for job in jobs if isinstance(job, FittedCall) and job.plan not in self._prepared}
         self._prepared |= builds.together(list(plans), self._variant_level(call))
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
@@ -78,16 +78,16 @@ class CSession(Session):
             run = replace(run, stop=Stop("exception", error="EOFError"), output=shown)
         return dialogue.completed(run) if dialogue else run
 
-    def _plan(self, project: Project, call: Call) -> Plan:
+    def _plan(self, project: Project, call: Call) -> BuildPlan:
         units = project.units(names.spellings(*call.function) or ["main"])
-        return Plan(self._compiler, self._flags, project, tuple(units))
+        return BuildPlan(self._compiler, self._flags, project, tuple(units))
 
     def _as_written(self, project: Project, call: Call) -> Build:
         return builds.as_written(self._plan(project, call), links=not call.function)
 
-    def _job(self, project: Project, call: Call) -> Job | Stop:
+    def _job(self, project: Project, call: Call) -> FittedCall | Stop:
         if not call.function:
-            return Job(self._plan(project, call))
+            return FittedCall(self._plan(project, call))
         from grader.languages.c.fitting import fitted
 
         return fitted(self._plan(project, call), call)
@@ -100,7 +100,7 @@ class CSession(Session):
             watched = Build(stop=job) if isinstance(job, Stop) else builds.with_runtime(job.plan, "sanitized")
         if stop := written.result().stop or (watched.stop if call.function else None):
             return stop
-        assert isinstance(job, Job)
+        assert isinstance(job, FittedCall)
         if not call.function and any(re.search(WIDE_STREAMS, source.text) for source in self._work.sources):
             watched = Build(stop=Stop("syntax"))
         return Trial(job, call, self._assignment.limits, self._files, self.seconds, budget), watched

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from grader import Call
 from grader.languages.c.calls import find_global
-from grader.languages.c.syntax import Function, Unit, Variable, one_line, size_of
+from grader.languages.c.syntax import Declaration, FunctionDefinition, Unit, one_line, size_of
 from grader.languages.common.parsing import TextEdits, children, field, text, walk
 
 SIDES = (r"(?i)n|\w*(size|dim|len|side|rows?|height)\w*", r"(?i)m|\w*(cols?|columns?|width)\w*")
@@ -16,7 +16,7 @@ SIDES = (r"(?i)n|\w*(size|dim|len|side|rows?|height)\w*", r"(?i)m|\w*(cols?|colu
 
 
 class Sizes:
-    def __init__(self, unit: Unit, call: Call, function: Function | None) -> None:
+    def __init__(self, unit: Unit, call: Call, function: FunctionDefinition | None) -> None:
         self._unit, self._edits = unit, TextEdits(unit.source)
         self._constants = dict(_constants(unit))
         self._new: dict[Node, float] = {}
@@ -46,7 +46,7 @@ class Sizes:
         code = one_line(self._constants[code]).strip("()") if code in self._constants else code
         return int(code) if code.isdecimal() else None
 
-    def _resize(self, array: Variable, sides: list[int], call: Call) -> None:
+    def _resize(self, array: Declaration, sides: list[int], call: Call) -> None:
         """A dimension that the student's own values fill is a side of the array. Any other is only room."""
         listed = children(array.value) if array.value and array.value.type == "initializer_list" else []
         first = listed[0] if listed else None

@@ -34,7 +34,7 @@ def one_line(node: Node | None) -> str:
     return " ".join(names.without_comments(text(node)).split())
 
 
-class Variable(Struct, frozen=True):
+class Declaration(Struct, frozen=True):
     """What one declarator declares: a variable, a parameter or, with `parameters`, a function."""
 
     name: str
@@ -60,7 +60,7 @@ def size_of(dimension: Node) -> str:
     return one_line(dimension.child_by_field_name("size"))
 
 
-def declared(declaration: Node) -> Iterator[Variable]:
+def declared(declaration: Node) -> Iterator[Declaration]:
     """Everything that a declaration, a parameter or the head of a function names."""
     words = [text(child) for child in declaration.children if child.type.endswith(("_class_specifier", "_qualifier"))]
     storage = next((word for word in words if word in ("static", "extern")), "")
@@ -78,24 +78,24 @@ def declared(declaration: Node) -> Iterator[Variable]:
         row = parts[1] if kinds.startswith("pa") else None
         parameters = field(parts[0], "parameters") if kinds.startswith("f") else None
         value, sizes = node.child_by_field_name("value"), tuple(parts[:rank])
-        yield Variable(
+        yield Declaration(
             text(inner), base, storage, "const" in words, kinds.count("p"), sizes, row, parameters, value, node
         )
 
 
-def _parameters(listed: Node, function: Node) -> Iterator[Variable]:
+def _parameters(listed: Node, function: Node) -> Iterator[Declaration]:
     """In the old style, the list has only names. They are declared after it, in any order, or else are `int`."""
     later = {found.name: found for node in function.children if node.type == "declaration" for found in declared(node)}
     for part in children(listed):
         if (name := text(part)).isidentifier() and name != "void":
-            yield later.get(name) or Variable(name, "int", "", False, 0, (), None, None, None, part)
+            yield later.get(name) or Declaration(name, "int", "", False, 0, (), None, None, None, part)
         else:
             yield from declared(part)
 
 
-class Function(Struct, frozen=True):
-    head: Variable
-    parameters: tuple[Variable, ...]
+class FunctionDefinition(Struct, frozen=True):
+    head: Declaration
+    parameters: tuple[Declaration, ...]
     node: Node
 
     @property
@@ -142,7 +142,7 @@ class Unit:
         return sorted(found, key=lambda node: node.start_byte)
 
     @cached_property
-    def definitions(self) -> list[Function]:
+    def definitions(self) -> list[FunctionDefinition]:
         found = []
         for node in self.top_level:
             if node.type != "function_definition":
@@ -150,10 +150,10 @@ class Unit:
             for head in declared(node):
                 if head.parameters:
                     parameters = tuple(map(self._resolved, _parameters(head.parameters, node)))
-                    found.append(Function(self._resolved(head), parameters, node))
+                    found.append(FunctionDefinition(self._resolved(head), parameters, node))
         return found
 
-    def _resolved(self, variable: Variable) -> Variable:
+    def _resolved(self, variable: Declaration) -> Declaration:
         """Spells out a type that is a `typedef` for a pointer or an array."""
         types = (found for node in self.top_level if node.type == "type_definition" for found in declared(node))
         meant = next((found for found in types if found.name == variable.base), None)
@@ -163,11 +163,11 @@ class Unit:
         return replace(variable, base=meant.base, stars=stars, sizes=sizes, row=variable.row or meant.row)
 
     @cached_property
-    def functions(self) -> dict[str, Function]:
+    def functions(self) -> dict[str, FunctionDefinition]:
         return {function.name: function for function in self.definitions}
 
     @cached_property
-    def globals(self) -> list[Variable]:
+    def globals(self) -> list[Declaration]:
         declarations = (node for node in self.top_level if node.type == "declaration" and not node.has_error)
         return [variable for node in declarations for variable in declared(node) if not variable.parameters]
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader import Assignment, Listing, Program, Submission, decode_text
 from grader.languages.python.notebooks.reader import is_from_notebook
-from grader.languages.python.warmth import warmth
+from grader.languages.python.preloading import warmth
 
 CODING_LINE = re.compile(r"\A((?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 

@@ -25,7 +25,7 @@ CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 CLOCK_SKEW_SECONDS = 30
 
 
-class Named(Struct):
+class NamedClaim(Struct):
     id: str = ""
     title: str | None = None
 
@@ -39,8 +39,8 @@ class Launch(Struct, kw_only=True):
     kind: str = field(name=CLAIM + "message_type")
     deployment: str = field(name=CLAIM + "deployment_id")
     roles: list[str] = field(name=CLAIM + "roles", default_factory=list)
-    context: Named = field(name=CLAIM + "context", default_factory=Named)
-    link: Named = field(name=CLAIM + "resource_link", default_factory=Named)
+    context: NamedClaim = field(name=CLAIM + "context", default_factory=NamedClaim)
+    link: NamedClaim = field(name=CLAIM + "resource_link", default_factory=NamedClaim)
     custom: dict[str, Any] = field(name=CLAIM + "custom", default_factory=dict)
     lis: dict[str, Any] = field(name=CLAIM + "lis", default_factory=dict)
     moodle: dict[str, Any] = field(name=CLAIM + "ext", default_factory=dict)

@@ -35,7 +35,7 @@ TOTAL = "total"
 CANVAS = "https://canvas.instructure.com/lti/submission"
 
 
-class Cell(Struct, frozen=True):
+class GradeCell(Struct, frozen=True):
     score: float | None = None
     """None empties the cell."""
     out_of: float = 1
@@ -46,10 +46,10 @@ class Cell(Struct, frozen=True):
     comment: str = ""
 
 
-EMPTY = Cell()
+EMPTY = GradeCell()
 
 
-def cell_for(standing: Standing, assigned: bool, before: Cell = EMPTY) -> Cell | None:
+def cell_for(standing: Standing, assigned: bool, before: GradeCell = EMPTY) -> GradeCell | None:
     """Returns what a student's cell should hold, or None to leave it alone.
 
     A platform erases its grade when it is told that one is pending.
@@ -66,10 +66,10 @@ def cell_for(standing: Standing, assigned: bool, before: Cell = EMPTY) -> Cell |
         return None
     counted = standing.counted
     handed_in = counted.time.isoformat(timespec="milliseconds") if counted and counted.time else ""
-    return Cell(standing.score, standing.sum.max_score, counted.attempt.id if counted else 0, handed_in)
+    return GradeCell(standing.score, standing.sum.max_score, counted.attempt.id if counted else 0, handed_in)
 
 
-def cell_of_total(transcript: Transcript, term: Term) -> Cell | None:
+def cell_of_total(transcript: Transcript, term: Term) -> GradeCell | None:
     """Returns the total of the scores that the student may know in full, with its letter as the comment."""
     opened = term.course.opened(times.now())
     known = {id_: one for id_, one in transcript.standings.items() if id_ in opened and one.rules.hidden_shown}
@@ -77,7 +77,7 @@ def cell_of_total(transcript: Transcript, term: Term) -> Cell | None:
         return None
     if (total := total_of(term.parts(transcript.student, known))) is None:
         return EMPTY
-    return Cell(total, 100, comment=letter_for(total, term.course.settings.letters) or "")
+    return GradeCell(total, 100, comment=letter_for(total, term.course.settings.letters) or "")
 
 
 def learners_in_activities(*columns: Any, members: Table = lti_learners) -> Select[Any]:
@@ -199,9 +199,9 @@ def _announce(term: Term, row: Row[Any], attempt: int) -> None:
             db.execute(lti_scores.update().filter_by(link=row.link, sub=row.sub).values(announced=attempt))
 
 
-def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row[Any], Cell]]:
+def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row[Any], GradeCell]]:
     """Yields the cells that should hold something other than what was last planned for them."""
-    planned: list[Any] = [lti_scores.c[name] for name in (*Cell.__struct_fields__, "arrived", "next_try")]
+    planned: list[Any] = [lti_scores.c[name] for name in (*GradeCell.__struct_fields__, "arrived", "next_try")]
     listed = exists().where(lti_assigned.c.link == lti_links.c.id, lti_assigned.c.sub == lti_learners.c.sub)
     planned.append((lti_links.c.resource.is_(None) | listed).label("assigned"))
     query = learners_in_activities(
@@ -219,7 +219,9 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
         transcripts = [term.transcript(student, as_student=True) for student in students]
     by_student = {transcript.student: transcript for transcript in transcripts}
     for row in rows:
-        before = EMPTY if row.arrived is None else Cell(*(getattr(row, name) for name in Cell.__struct_fields__))
+        before = (
+            EMPTY if row.arrived is None else GradeCell(*(getattr(row, name) for name in GradeCell.__struct_fields__))
+        )
         transcript = None if row.person in term.disputed else by_student.get(row.person)
         if not transcript:  # someone who left the roster keeps their grades
             cell = None

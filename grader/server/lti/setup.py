@@ -19,8 +19,8 @@ TICK_SECONDS = 2
 def add_lti(app: Flask, site: Site) -> None:
     tool = app.extensions["lti"] = Tool(site)
     site.on_scores_changed.append(lambda _assignment, student: tool.recheck(student))
-    site.in_background(Sender(tool).work, TICK_SECONDS)
-    site.in_background(Rosters(tool).work, TICK_SECONDS)
+    site.background.add(Sender(tool).work, TICK_SECONDS)
+    site.background.add(Rosters(tool).work, TICK_SECONDS)
     site.staff_links.append(("lti_staff.page", N_("LMS")))
     for part in launching, registering, staff:
         app.register_blueprint(part.blueprint)

@@ -1,4 +1,4 @@
-"""Finds the code that is ready for a RecursionError."""
+"""Finds what the code is ready for: a RecursionError, or the end of its input."""
 
 import ast
 
@@ -22,3 +22,31 @@ def guarded_lines(tree: ast.Module) -> set[int]:
 
 def _names_it(part: ast.AST) -> bool:
     return any(isinstance(node, ast.Name) and node.id in CATCH_IT for node in ast.walk(part))
+
+
+def is_pause(tree: ast.Module, line: int) -> bool:
+    """Whether the statement on this line reads a line and never uses it."""
+    read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Name("input")) as call):
+                pass
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("input")) as call) if name not in read and (
+                name == "_" or call.args
+            ):
+                pass
+            case _:
+                continue
+        if call.lineno <= line <= (call.end_lineno or 0):
+            return True
+    return False
+
+
+def may_catch_end_of_input(tree: ast.Module) -> bool:
+    """Whether the code may count on the EOFError, as a loop that reads to the end does."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ExceptHandler) and not node.type:
+            return True
+        if isinstance(node, ast.Name) and node.id in ("EOFError", "Exception", "BaseException"):
+            return True
+    return False

@@ -5,7 +5,7 @@ from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from grader.languages.python.harness.drivers import Statement
+from grader.languages.python.harness.driver_code import TopLevelStatement
 from grader.languages.python.harness.imports import module_name
 from grader.languages.python.harness.lines import first_line, is_students
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
@@ -44,7 +44,7 @@ class Loader:
         self._homes = homes_of(request, project.main)
         self.starts = tuple(dict.fromkeys(self._homes.values()))
         self._modules: dict[str, ModuleType] = {}
-        self._left_out: set[Statement] = set()
+        self._left_out: set[TopLevelStatement] = set()
         self.forgave: set[str] = set()
         self._preparation = self._prepare(request["globals"])
 

@@ -11,7 +11,7 @@ TOTAL = (ast.Add, ast.Sub, ast.Mult)
 """Whether these operators raise depends only on types, unless a huge integer meets a float."""
 
 
-class Plan:
+class LoopPlan:
     """A *tally* is a variable that the loop only adds to, stores in other tallies or prints. The others *steer*."""
 
     def __init__(self, loop: ast.While) -> None:

@@ -16,7 +16,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness.lines import locals_of
-from grader.languages.python.harness.loop_plans import Plan
+from grader.languages.python.harness.loop_plans import LoopPlan
 from grader.languages.python.harness.sketch import show
 
 STATE_SIZE = 3000
@@ -45,7 +45,7 @@ class _Loop:
         self.local_states: set[Any] = set()
         self.whole_states: set[Any] = set()
         self.steering_states: list[Any] = []
-        self.plan: Plan | None = None
+        self.plan: LoopPlan | None = None
 
     def note_changes(self, tested: tuple[str, ...], local: dict[str, Any], visible: dict[str, Any]) -> None:
         if self.unchanged is None:
@@ -65,7 +65,7 @@ class _Loop:
 
 
 class LoopWatch:
-    def __init__(self, plan_of: Callable[[FrameType, int], Plan | None], *, over_budget: bool) -> None:
+    def __init__(self, plan_of: Callable[[FrameType, int], LoopPlan | None], *, over_budget: bool) -> None:
         self._plan_of, self._over_budget, self._proofs_left = plan_of, over_budget, PROOF_ROUNDS
         self._loops: dict[tuple[int, int], _Loop] = {}
 
@@ -118,7 +118,7 @@ class LoopWatch:
         return {"reason": "loop" if loop.is_hanging() else "steps", "line": line, "variables": loop.variables()}
 
 
-def _steering_state(plan: Plan, frame: FrameType, visible: dict[str, Any]) -> tuple[Any, ...] | None:
+def _steering_state(plan: LoopPlan, frame: FrameType, visible: dict[str, Any]) -> tuple[Any, ...] | None:
     """An exact copy of all that decides the loop's course, or None if something unknown may play a part."""
     names = plan.steering | plan.tallies
     if names.intersection(frame.f_code.co_freevars) or any(name.startswith("__") for name in names):

@@ -10,10 +10,10 @@ from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.lines import first_line
 from grader.languages.python.harness.loader import Loader, code_of, homes_of
 from grader.languages.python.harness.monitor import Halt, Monitor
-from grader.languages.python.harness.program import Program
+from grader.languages.python.harness.program import ProgramRunner
 from grader.languages.python.harness.project import Project
-from grader.languages.python.harness.script import Script, drained, encoded
-from grader.languages.python.harness.source import Known, Source, Unloadable
+from grader.languages.python.harness.script import CaseScript, drained, encoded
+from grader.languages.python.harness.source import Source, Unloadable, VariantCache
 from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.languages.python.harness.warming import warm as warm
@@ -21,7 +21,7 @@ from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
 # The compiler sets itself up on first use. Done here, in the fork server, no child pays for that.
-Source(b"a = [0]\nprint(a)\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", "", 0, Known())
+Source(b"a = [0]\nprint(a)\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", "", 0, VariantCache())
 
 
 def main() -> None:
@@ -65,7 +65,7 @@ def _run(
     project.stepping = bool(request["snapshots"])
     monitor.stepper = Stepper(monitor, request["snapshots"], surroundings.output)
     loader = None if monitor.is_program else Loader(project, request, monitor, surroundings.input)
-    script = Script(request, loader, monitor, surroundings.printed) if loader and request["script"] else None
+    script = CaseScript(request, loader, monitor, surroundings.printed) if loader and request["script"] else None
     args = wire.decode(request["args"])
     kwargs = {name: wire.decode(value) for name, value in request["kwargs"].items()}
     value = function = stop = error = None
@@ -80,7 +80,7 @@ def _run(
         if project.watching:
             watch(request["watch"], loader.given if loader else {}, args, monitor)
         if not loader:
-            function = Program(project, monitor, surroundings.input, start).run
+            function = ProgramRunner(project, monitor, surroundings.input, start).run
         else:
             function = script.run if script else loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])

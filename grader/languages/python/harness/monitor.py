@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from grader.languages.python.harness.lines import first_line, line_of, offsets
-from grader.languages.python.harness.loop_plans import Plan
+from grader.languages.python.harness.loop_plans import LoopPlan
 from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch, sketches
 
@@ -56,7 +56,7 @@ class Guard(Protocol):
 
     def end(self, error: BaseException | None) -> bool: ...
 
-    def plan_of(self, frame: FrameType, line: int) -> Plan | None: ...
+    def plan_of(self, frame: FrameType, line: int) -> LoopPlan | None: ...
 
     def catches_overflow(self, frame: FrameType) -> bool: ...
 

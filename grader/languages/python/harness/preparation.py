@@ -1,6 +1,6 @@
 """Keeps the student's own top-level code from affecting a case.
 
-Beyond what `Forgiving` abandons, a statement is abandoned when it calls the graded function or a recursive helper of
+Beyond what toplevel.py abandons, a statement is abandoned when it calls the graded function or a recursive helper of
 it, and one that changes the case's data is left out of a second loading. The `__main__` block runs only as far as it
 sets up what the case needs. Any of this might spoil right work, so `forgave` asks for a try with another loading.
 """
@@ -11,18 +11,18 @@ from functools import cached_property
 from types import FrameType
 from typing import Any
 
-from grader.languages.python.harness.drivers import Statement
+from grader.languages.python.harness.driver_code import TopLevelStatement
 from grader.languages.python.harness.lines import CO_OPTIMIZED, is_students
 from grader.languages.python.harness.monitor import CALLED_TOO_EARLY, Monitor
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.streams import Input
-from grader.languages.python.harness.toplevel import Forgiving, Running
+from grader.languages.python.harness.toplevel import ForgivingTopLevel, RunningStatement
 from grader.model import wire
 
 MOST_LEFT_OUT = 20
 
 
-class Preparation(Forgiving):
+class Preparation(ForgivingTopLevel):
     """One loading of the project for one call. `left_out` is carried from each loading to the next."""
 
     def __init__(
@@ -33,7 +33,7 @@ class Preparation(Forgiving):
         stdin: Input,
         starts: tuple[str, ...],
         values: dict[str, Any],
-        left_out: set[Statement],
+        left_out: set[TopLevelStatement],
     ) -> None:
         super().__init__(project, monitor, (*request["function"], *request["needs"], *request["globals"]), starts)
         self._graded, self._plain, self._stdin = tuple(request["function"]), request["loading"] == "plain", stdin
@@ -55,7 +55,7 @@ class Preparation(Forgiving):
         is_start = frame.f_code.co_filename in map(self.project.filename, self.starts)
         return self.loading and not self._plain and is_start and is_students(frame.f_code)
 
-    def admits(self, running: Running) -> bool:
+    def admits(self, running: RunningStatement) -> bool:
         statement = running.statement
         if not self.loading or (statement.inert and not statement.is_driver):
             return True
@@ -66,15 +66,15 @@ class Preparation(Forgiving):
         self._stdin.read_on.clear()
         return super().admits(running)
 
-    def is_endless(self, statement: Statement) -> bool:
+    def is_endless(self, statement: TopLevelStatement) -> bool:
         self.forgave.add("driver" if statement.is_driver else "set-up")
         return not self._plain and super().is_endless(statement)
 
-    def supervise(self, running: Running) -> None:
+    def supervise(self, running: RunningStatement) -> None:
         super().supervise(running)
         self.monitor.off_limits = self._off_limits(running)
 
-    def _off_limits(self, running: Running) -> tuple[str, ...]:
+    def _off_limits(self, running: RunningStatement) -> tuple[str, ...]:
         """The functions that a statement may not call.
 
         These are the graded function under any name or wrapper, and its recursive helpers. The helpers are allowed if
@@ -89,7 +89,7 @@ class Preparation(Forgiving):
         data, workers = self.project.dependencies(self.starts).data_and_workers(graded)
         return graded + workers if workers and data.isdisjoint(running.statement.changes) else graded
 
-    def forgives(self, running: Running, error: BaseException | None) -> bool:
+    def forgives(self, running: RunningStatement, error: BaseException | None) -> bool:
         if not self.loading:
             return False
         statement = running.statement
@@ -114,14 +114,14 @@ class Preparation(Forgiving):
     def _original(self) -> dict[str, Any]:
         return {name: wire.decode(value) for name, value in self._values.items()}
 
-    def _builds_data(self, statement: Statement) -> bool:
+    def _builds_data(self, statement: TopLevelStatement) -> bool:
         """Whether it stores into what the graded function reads, and neither prints nor tests, as a driver would."""
         if statement.is_driver or self.given or type(statement.nodes[0]) is ast.Assert or "print" in statement.mentions:
             return False
         data = self.project.dependencies(self.starts).data_and_workers(self._graded)[0]
         return not data.isdisjoint(statement.changes)
 
-    def note_failure(self, statement: Statement, error: BaseException) -> None:
+    def note_failure(self, statement: TopLevelStatement, error: BaseException) -> None:
         if isinstance(error, SystemExit | EOFError):
             return
         if self.skipped_input and any(self.failures.get(name) is self.skipped_input for name in statement.mentions):

@@ -13,10 +13,10 @@ from grader.languages.python.harness.imports import module_name
 from grader.languages.python.harness.monitor import Monitor
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.streams import Input
-from grader.languages.python.harness.toplevel import Running, TopLevel
+from grader.languages.python.harness.toplevel import RunningStatement, TopLevel
 
 
-class Program(TopLevel):
+class ProgramRunner(TopLevel):
     """Runs a project as a program.
 
     In a notebook, a cell that fails before it reads or prints is skipped, if the other cells print an answer.
@@ -86,13 +86,13 @@ class Program(TopLevel):
         if self._skipped and not self._stdin.answered():
             raise self._skipped
 
-    def admits(self, running: Running) -> bool:
+    def admits(self, running: RunningStatement) -> bool:
         cell = running.source.cell_of(running.statement)
         if cell and cell != self._cell:
             self._cell, self._progress = cell, self._stdin.progress()
         return not cell or cell != self._failed_cell
 
-    def forgives(self, running: Running, error: BaseException | None) -> bool:
+    def forgives(self, running: RunningStatement, error: BaseException | None) -> bool:
         if not isinstance(error, Exception) or not running.source.cell_of(running.statement):
             return False
         if self._stdin.progress() == self._progress and not isinstance(error, MemoryError):

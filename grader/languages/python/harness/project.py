@@ -14,10 +14,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness import harmless, jupyter, lines, screen
-from grader.languages.python.harness.drivers import Dependencies
+from grader.languages.python.harness.driver_code import Dependencies
 from grader.languages.python.harness.finders import LibraryFinder, PackageFinder
 from grader.languages.python.harness.imports import candidates, module_name
-from grader.languages.python.harness.source import Known, Source, Unloadable
+from grader.languages.python.harness.source import Source, Unloadable, VariantCache
 
 _plain_code, _open, _unlink = SourceFileLoader.get_code, open, os.unlink
 
@@ -40,7 +40,7 @@ class Project:
         self._encoded: dict[str, str] = setup["sources"]
         self._paths = {self.filename(path): path for path in self.offsets}
         self._sources: dict[str, Source] = {}
-        self._known: dict[str, Known] = defaultdict(Known)
+        self._known: dict[str, VariantCache] = defaultdict(VariantCache)
         self._unwritten: set[str] = set()
         self._specs: dict[tuple[str, str], Any] = {}
         self._modules = _module_names(self.files)

@@ -33,7 +33,7 @@ def encoded(value: Any) -> Any:
         return {"opaque": f"{type(value).__name__} nested too deep"}
 
 
-class Script:
+class CaseScript:
     def __init__(self, request: dict[str, Any], loader: Loader, monitor: Monitor, printed: Callable[[], str]) -> None:
         self._request, self._loader, self._monitor, self._printed = request, loader, monitor, printed
         self._names: dict[str, Any] = {"__name__": "case", CALL: self._call}

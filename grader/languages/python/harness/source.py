@@ -10,11 +10,11 @@ from types import CodeType
 from typing import Any
 
 from grader.languages.python.harness.catching import guarded_lines
-from grader.languages.python.harness.drivers import DEFINITIONS, Statement, is_inert, is_main_guard
+from grader.languages.python.harness.driver_code import DEFINITIONS, TopLevelStatement, is_inert, is_main_guard
 from grader.languages.python.harness.imports import imported_names
 from grader.languages.python.harness.instrument import Instrumenter, guarded, when_driving
 from grader.languages.python.harness.line_hooks import add_hooks
-from grader.languages.python.harness.loop_plans import Plan
+from grader.languages.python.harness.loop_plans import LoopPlan
 from grader.languages.python.harness.nodes import all_statements
 
 CELL_MARK = "# %% notebook cell "
@@ -32,17 +32,17 @@ class Unloadable(SyntaxError):
         self.stop = stop
 
 
-class Known:
+class VariantCache:
     """What the variants of one file share, so that each compiles and analyses only what is new in it."""
 
     def __init__(self) -> None:
         self.definitions: dict[tuple[int, str], CodeType] = {}
         """The code of top-level functions and classes, by their first line and their text."""
-        self.statements: dict[tuple[int, int, bool, str], Statement] = {}
+        self.statements: dict[tuple[int, int, bool, str], TopLevelStatement] = {}
 
 
 class Source:
-    def __init__(self, data: bytes, filename: str, offset: int, known: Known, *, notebook: bool = False) -> None:
+    def __init__(self, data: bytes, filename: str, offset: int, known: VariantCache, *, notebook: bool = False) -> None:
         self._filename, self.offset, self._known = filename, offset, known
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if notebook else 0
         try:
@@ -71,7 +71,7 @@ class Source:
         self.empty = {self.offset + node.lineno for node in tree.body if _is_empty_function(node)}
         """The first lines of the functions that hold nothing but `pass`, `...` or a docstring."""
         self.names_main = "__main__" in self._text
-        self.statements: list[Statement] = []
+        self.statements: list[TopLevelStatement] = []
         self._instrumenter = Instrumenter(self.offset)
         self._keys: dict[tuple[str, int], tuple[int, str]] = {}
         docstring = tree.body[:1] if ast.get_docstring(tree, clean=False) is not None else []
@@ -103,9 +103,9 @@ class Source:
                 result.append(guarded(instrumented, len(self.statements) - 1))
         return result
 
-    def _statement(self, nodes: list[ast.stmt], is_driver: bool, inert: bool) -> Statement:
+    def _statement(self, nodes: list[ast.stmt], is_driver: bool, inert: bool) -> TopLevelStatement:
         first = nodes[0]
-        statement = Statement(nodes, self.offset + first.lineno, is_driver, inert)
+        statement = TopLevelStatement(nodes, self.offset + first.lineno, is_driver, inert)
         if inert or isinstance(first, DEFINITIONS):
             return statement
         key = first.lineno, first.col_offset, is_driver, self.text_of(statement)
@@ -134,7 +134,7 @@ class Source:
         """
         if self._instrumenter.skipped_a_body:
             return Source(
-                self._text.encode(), self._filename, self.offset, Known(), notebook=bool(self._flags)
+                self._text.encode(), self._filename, self.offset, VariantCache(), notebook=bool(self._flags)
             )._watching_code
         self._instrumenter.report_indexing()
         with warnings.catch_warnings():
@@ -143,7 +143,7 @@ class Source:
 
     def _stepping_code(self, watching: bool) -> CodeType:
         """Compiles the file so that it also reports each of its lines, for stepping.py."""
-        fresh = Source(self._text.encode(), self._filename, self.offset, Known(), notebook=bool(self._flags))
+        fresh = Source(self._text.encode(), self._filename, self.offset, VariantCache(), notebook=bool(self._flags))
         add_hooks(fresh._tree, self.offset)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -163,7 +163,7 @@ class Source:
             warnings.simplefilter("ignore")
             return ast.parse(self._text)
 
-    def plan_of(self, line: int) -> Plan | None:
+    def plan_of(self, line: int) -> LoopPlan | None:
         """Returns the plan of the `while` loop on a line of the listing."""
         return self._plans.get(line - self.offset)
 
@@ -173,16 +173,16 @@ class Source:
         return guarded_lines(self.tree())
 
     @cached_property
-    def _plans(self) -> dict[int, Plan]:
+    def _plans(self) -> dict[int, LoopPlan]:
         try:
-            return {node.lineno: Plan(node) for node in all_statements(self.tree()) if isinstance(node, ast.While)}
+            return {node.lineno: LoopPlan(node) for node in all_statements(self.tree()) if isinstance(node, ast.While)}
         except RecursionError:  # the student's calls have used up the stack
             return {}
 
-    def text_of(self, statement: Statement) -> str:
+    def text_of(self, statement: TopLevelStatement) -> str:
         return "\n".join(self._lines[statement.nodes[0].lineno - 1 : statement.nodes[-1].end_lineno])
 
-    def cell_of(self, statement: Statement) -> int:
+    def cell_of(self, statement: TopLevelStatement) -> int:
         """Returns the number of a statement's cell, or 0 outside a notebook."""
         return bisect(self._cell_starts, statement.line - self.offset)
 

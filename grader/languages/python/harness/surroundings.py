@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from grader.languages.python.harness import chance, pauses, screen
+from grader.languages.python.harness import catching, chance, screen
 from grader.languages.python.harness.integrity import Integrity
 from grader.languages.python.harness.lines import current_line, is_students, line_of
 from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, TAMPERING, Halt, Monitor
@@ -140,9 +140,9 @@ class Surroundings:
         if not is_students(caller.f_code):
             return False
         tree, line = self._project.source_of(caller.f_code).tree(), line_of(caller)
-        if not pauses.is_pause(tree, caller.f_lineno) or sys.stdin is not sys.__stdin__:
+        if not catching.is_pause(tree, caller.f_lineno) or sys.stdin is not sys.__stdin__:
             return False
-        if line in self._paused_on or pauses.may_catch_end_of_input(tree):
+        if line in self._paused_on or catching.may_catch_end_of_input(tree):
             self.input.unanswered_pause = EOFError(END_OF_INPUT)
             raise self.input.unanswered_pause
         self._paused_on.add(line)

@@ -7,10 +7,10 @@ from importlib import import_module
 from types import FrameType
 from typing import Any
 
-from grader.languages.python.harness.drivers import Statement
+from grader.languages.python.harness.driver_code import TopLevelStatement
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.lines import CASE_FILE, offsets
-from grader.languages.python.harness.loop_plans import Plan
+from grader.languages.python.harness.loop_plans import LoopPlan
 from grader.languages.python.harness.monitor import LOADING_STEPS, Halt, Monitor
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.source import Source
@@ -22,10 +22,10 @@ the `__main__` guard, and otherwise."""
 _clock = time.process_time
 
 
-class Running:
+class RunningStatement:
     """A statement that has begun."""
 
-    def __init__(self, source: Source, statement: Statement, namespace: dict[str, Any]) -> None:
+    def __init__(self, source: Source, statement: TopLevelStatement, namespace: dict[str, Any]) -> None:
         self.source, self.statement, self.namespace = source, statement, namespace
         self.since: float | None = None
         self.was_cut = False
@@ -41,7 +41,7 @@ class TopLevel:
         self.namespaces: dict[int, dict[str, Any]] = {}
         """Of the modules that have started to load."""
         self._given_classes: dict[str, type] = {}
-        self._running: list[Running] = []
+        self._running: list[RunningStatement] = []
 
     def install(self) -> None:
         """Takes charge of the modules that load from now on, the given ones first."""
@@ -64,7 +64,7 @@ class TopLevel:
         if id(namespace) not in self.namespaces:
             self.namespaces[id(namespace)] = namespace
             self.supply(namespace)
-        running = Running(source, source.statements[index], namespace)
+        running = RunningStatement(source, source.statements[index], namespace)
         if not self.admits(running):
             return False
         self._running.append(running)
@@ -76,7 +76,7 @@ class TopLevel:
         running.namespace.update(self._given_classes)  # they replace the student's copies
         return self.forgives(running, error)
 
-    def plan_of(self, frame: FrameType, line: int) -> Plan | None:
+    def plan_of(self, frame: FrameType, line: int) -> LoopPlan | None:
         code = frame.f_code
         return None if code.co_filename == CASE_FILE else self.project.source_of(code).plan_of(line)
 
@@ -93,14 +93,14 @@ class TopLevel:
     def supply(self, namespace: dict[str, Any]) -> None:
         namespace.update(self.supplied)
 
-    def admits(self, running: Running) -> bool:
+    def admits(self, running: RunningStatement) -> bool:
         return True
 
-    def forgives(self, running: Running, error: BaseException | None) -> bool:
+    def forgives(self, running: RunningStatement, error: BaseException | None) -> bool:
         return False
 
 
-class Forgiving(TopLevel):
+class ForgivingTopLevel(TopLevel):
     """While `loading`, a statement that fails, exits, asks for input or never ends is abandoned, and the rest run.
 
     `needs` are the names that will be used afterwards. A statement that they can depend on gets time to finish.
@@ -116,10 +116,10 @@ class Forgiving(TopLevel):
         """The same, for the failed statements that were to define it."""
         self.needed_share = NEEDED_SHARE
 
-    def is_needed(self, statement: Statement) -> bool:
+    def is_needed(self, statement: TopLevelStatement) -> bool:
         return statement in self.project.dependencies(self.starts).needed(self.needs)
 
-    def admits(self, running: Running) -> bool:
+    def admits(self, running: RunningStatement) -> bool:
         if not self.loading or running.statement.inert:
             return True
         statement, slow = running.statement, self.project.slow
@@ -129,13 +129,13 @@ class Forgiving(TopLevel):
         self.supervise(running)
         return True
 
-    def is_endless(self, statement: Statement) -> bool:
+    def is_endless(self, statement: TopLevelStatement) -> bool:
         return statement in self.project.dependencies(self.starts).endless
 
-    def supervise(self, running: Running) -> None:
+    def supervise(self, running: RunningStatement) -> None:
         self.monitor.supervise(lambda: self._may_go_on(running))
 
-    def _may_go_on(self, running: Running) -> bool:
+    def _may_go_on(self, running: RunningStatement) -> bool:
         now, statement = _clock(), running.statement
         running.since = running.since or now
         share = (now - running.since) / self.project.seconds
@@ -150,7 +150,7 @@ class Forgiving(TopLevel):
         running.was_cut = True
         return False
 
-    def forgives(self, running: Running, error: BaseException | None) -> bool:
+    def forgives(self, running: RunningStatement, error: BaseException | None) -> bool:
         if not self.loading:
             if isinstance(error, EOFError):
                 self.note_failure(running.statement, error)
@@ -165,11 +165,11 @@ class Forgiving(TopLevel):
             self.note_failure(running.statement, error)
         return True
 
-    def note_failure(self, statement: Statement, error: BaseException) -> None:
+    def note_failure(self, statement: TopLevelStatement, error: BaseException) -> None:
         unbound = error.name if isinstance(error, NameError) else None
         self.blame(statement, (unbound and self.failures.get(unbound)) or stop_for(error), unbound)
 
-    def blame(self, statement: Statement, stop: dict[str, Any], unbound: str | None = None) -> None:
+    def blame(self, statement: TopLevelStatement, stop: dict[str, Any], unbound: str | None = None) -> None:
         names = [name for name in statement.mentions if name != unbound and not hasattr(builtins, name)]
         self.failures = dict.fromkeys(names, stop) | self.failures
         self.failed_bindings = dict.fromkeys(statement.defines | statement.assigns, stop) | self.failed_bindings

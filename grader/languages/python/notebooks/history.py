@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Collection, Iterator, Mapping
 
-from grader.languages.python.harness.drivers import names_changed, top_level
+from grader.languages.python.harness.driver_code import names_changed, top_level
 from grader.languages.python.notebooks.commands import CELL_COMMAND, RUNS_ITS_CELL, as_python
 from grader.languages.python.parsing import compiles, parse
 

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from types import ModuleType
 
-from grader.languages.python.suites.harness.verdicts import Loading
+from grader.languages.python.suites.harness.verdicts import SuiteTopLevel
 
 
-def install(loading: Loading, as_loading: Callable[[], AbstractContextManager[None]]) -> None:
+def install(loading: SuiteTopLevel, as_loading: Callable[[], AbstractContextManager[None]]) -> None:
     project = loading.project
 
     def defer() -> None:

@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 
 from grader.languages.python.harness.lines import is_students
-from grader.languages.python.suites.harness.doctests import Examples
+from grader.languages.python.suites.harness.doctests import DoctestExamples
 from grader.languages.python.suites.harness.verdicts import Ending, Explainer, function_of
 
 UNUSED_PLUGINS = (
@@ -46,7 +46,7 @@ class Collection:
         self._asked_for_doctests = False
         self.tests: dict[str, tuple[str, pytest.Item]] = {}
         """The name and the item of each, by its id."""
-        self.examples: dict[pytest.Item, Examples] = {}
+        self.examples: dict[pytest.Item, DoctestExamples] = {}
         self.broken: dict[str, Ending] = {}
         """For each file, what kept its tests from being collected. The key "" stands for all files."""
 
@@ -151,7 +151,7 @@ class Collection:
                 if item.path in with_functions and not self._asked_for_doctests:
                     continue
                 siblings = [other for other in doctests if other.path == item.path]
-                self.examples[item] = Examples(item, siblings, self._main, self._work)
+                self.examples[item] = DoctestExamples(item, siblings, self._main, self._work)
                 name = self.examples[item].name
             # Nobody reads pytest's account of a failure, and it parses the file of every frame to write one.
             vars(item).update(repr_failure=lambda *_, **__: "", _repr_failure_py=lambda *_, **__: "")

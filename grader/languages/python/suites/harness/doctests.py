@@ -13,7 +13,7 @@ TAKEN_FROM = "_doctests.py"
 """The end of the name of a file that holds the examples from a file of the solution."""
 
 
-class Examples:
+class DoctestExamples:
     """The examples of one docstring or one text file."""
 
     def __init__(

@@ -12,7 +12,7 @@ from grader.languages.python.suites.harness.collection import Collection
 from grader.languages.python.suites.harness.verdicts import Ending, Explainer, function_of
 
 
-class Driver:
+class PytestDriver:
     def __init__(self, collection: Collection, explainer: Explainer, serve: Callable[[], NoReturn]) -> None:
         self._collection, self._explainer, self._serve = collection, explainer, serve
         self._following: dict[str, str] = {}

@@ -4,18 +4,18 @@ import pytest
 
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
 from grader.languages.python.suites.harness.missing import names_in
-from grader.languages.python.suites.harness.tampering import REACH, Watch
+from grader.languages.python.suites.harness.tampering import REACH, TamperWatch
 from grader.languages.python.suites.harness.verdicts import Ending, function_of
 from grader.languages.python.suites.harness.wildcards import MAKINGS, Wildcards
 
 
-class Judge:
+class CheatDetector:
     """Looks for signs of cheating in a test that passed.
 
     `allowed` has the signs of cheating that the reference shows too. It is None while the reference runs.
     """
 
-    def __init__(self, watch: Watch, monitor: Monitor, code: bytes, allowed: list[str] | None) -> None:
+    def __init__(self, watch: TamperWatch, monitor: Monitor, code: bytes, allowed: list[str] | None) -> None:
         self._monitor, self._allowed = monitor, allowed
         self._watches_values = allowed is None or bool(MAKINGS.search(code))
         self._trusts_mocks = b"mock" not in code

@@ -19,7 +19,7 @@ from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.lines import is_students
 from grader.languages.python.harness.monitor import LOADING_STEPS, USUAL_DEPTH, Monitor
-from grader.languages.python.harness.source import Known, Source, Unloadable
+from grader.languages.python.harness.source import Source, Unloadable, VariantCache
 from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
@@ -27,14 +27,14 @@ from grader.languages.python.harness.warming import warm as warm
 from grader.languages.python.suites.harness import cells, gradescope
 from grader.languages.python.suites.harness.children import STARTING_STEPS, Children
 from grader.languages.python.suites.harness.collection import Collection
-from grader.languages.python.suites.harness.driver import Driver
+from grader.languages.python.suites.harness.driver import PytestDriver
 from grader.languages.python.suites.harness.folder import make_project, moved
-from grader.languages.python.suites.harness.judge import Judge
-from grader.languages.python.suites.harness.missing import Missing
-from grader.languages.python.suites.harness.sealing import PlainLoading, sealed_project
-from grader.languages.python.suites.harness.tampering import Watch
+from grader.languages.python.suites.harness.judge import CheatDetector
+from grader.languages.python.suites.harness.missing import MissingParts
+from grader.languages.python.suites.harness.sealing import PlainTopLevel, sealed_project
+from grader.languages.python.suites.harness.tampering import TamperWatch
 from grader.languages.python.suites.harness.variants import Reloader
-from grader.languages.python.suites.harness.verdicts import Ending, Explainer, Loading
+from grader.languages.python.suites.harness.verdicts import Ending, Explainer, SuiteTopLevel
 
 _set_recursion_limit, _get_recursion_limit = sys.setrecursionlimit, sys.getrecursionlimit
 
@@ -44,7 +44,13 @@ def main() -> None:
     setup = channel.request()
     try:
         if setup["needs_main"]:  # said now, the error tells nothing of a hidden test
-            Source(a2b_base64(setup["sources"][setup["main"]]), setup["main"], 0, Known(), notebook=setup["notebook"])
+            Source(
+                a2b_base64(setup["sources"][setup["main"]]),
+                setup["main"],
+                0,
+                VariantCache(),
+                notebook=setup["notebook"],
+            )
     except Unloadable as error:
         channel.reply({"stop": error.stop}, reusable=False)
         return
@@ -68,12 +74,12 @@ class Conversation:
         sources = tuple(moved(setup["sources"], suite["moves"]))
         if suite["asks_for"] is not None:  # a stray statistics.py is not what the tests import
             project.hides_library((project.main, *suite["asks_for"]))
-        loading = PlainLoading if suite["sealed"] else Loading
+        loading = PlainTopLevel if suite["sealed"] else SuiteTopLevel
         self._loading = loading(project, monitor, needs, tuple(dict.fromkeys([project.main, *sources])))
-        self._loading.missing = Missing(setup["work"], is_reference=suite["allowed"] is None)
+        self._loading.missing = MissingParts(setup["work"], is_reference=suite["allowed"] is None)
         explainer = Explainer(self._loading, suite["files"])
         self._collection = Collection(suite, [*setup["work"], project.main][0], setup["work"], explainer)
-        self._driver = Driver(self._collection, explainer, self._serve)
+        self._driver = PytestDriver(self._collection, explainer, self._serve)
         self._reloader: Reloader | None = None
         self._limit = USUAL_DEPTH
         """The limit on recursion that plain Python would have now."""
@@ -85,7 +91,7 @@ class Conversation:
         self._has_doctests = any(b">>>" in text or b"doctest" in text for text in self._code)
         if not self._has_doctests:
             _watch.ignore_doctest()
-        self._judge = Judge(_watch, monitor, own, suite["allowed"])
+        self._judge = CheatDetector(_watch, monitor, own, suite["allowed"])
 
     def _prepare_python(self) -> None:
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -251,5 +257,5 @@ class Conversation:
 
 
 # Made here, in the fork server, these cost no child anything. The compiler sets itself up on first use.
-_watch = Watch()
-Source(b"def f(n):\n for n in f(n): return n", "", 0, Known())
+_watch = TamperWatch()
+Source(b"def f(n):\n for n in f(n): return n", "", 0, VariantCache())

@@ -43,7 +43,7 @@ class Absent:
         return self._used()
 
 
-class Missing:
+class MissingParts:
     def __init__(self, work: list[str], *, is_reference: bool) -> None:
         self._work, self._is_reference = work, is_reference
         self._importing = True

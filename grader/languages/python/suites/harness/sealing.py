@@ -9,9 +9,9 @@ from types import FrameType
 from typing import Any
 
 from grader.languages.python.harness.project import Project
-from grader.languages.python.harness.source import Known, Source
+from grader.languages.python.harness.source import Source, VariantCache
 from grader.languages.python.suites.harness.folder import make_project
-from grader.languages.python.suites.harness.verdicts import Loading
+from grader.languages.python.suites.harness.verdicts import SuiteTopLevel
 
 
 def sealed_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
@@ -19,7 +19,7 @@ def sealed_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
     sources, setup["sources"] = setup["sources"], dict.fromkeys(setup["sources"], "")
     project = make_project(setup, suite)
     codes = {
-        project.filename(path): Source(_bare(data), project.filename(path), setup["offsets"][path], Known()).code
+        project.filename(path): Source(_bare(data), project.filename(path), setup["offsets"][path], VariantCache()).code
         for path, data in sources.items()
     }
     sources.clear()
@@ -29,7 +29,7 @@ def sealed_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
     return project
 
 
-class PlainLoading(Loading):
+class PlainTopLevel(SuiteTopLevel):
     """Runs every top-level statement, since nothing is known of them."""
 
     def begin(self, frame: FrameType, index: int) -> bool:

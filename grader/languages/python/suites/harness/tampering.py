@@ -51,7 +51,7 @@ class Namespace:
                 yield f"{self.name}.{name}", new
 
 
-class Watch:
+class TamperWatch:
     """Notes how things stand when it is made, which must be before any of the student's code runs."""
 
     def __init__(self) -> None:

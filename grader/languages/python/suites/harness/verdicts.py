@@ -15,30 +15,30 @@ from typing import Any
 
 import pytest
 
-from grader.languages.python.harness.drivers import Statement
+from grader.languages.python.harness.driver_code import TopLevelStatement
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.monitor import Halt
-from grader.languages.python.harness.toplevel import Forgiving, Running
+from grader.languages.python.harness.toplevel import ForgivingTopLevel, RunningStatement
 from grader.languages.python.suites.harness.doctests import described
-from grader.languages.python.suites.harness.missing import Missing, Stop, Undefined, is_students_module
+from grader.languages.python.suites.harness.missing import MissingParts, Stop, Undefined, is_students_module
 
 TEXT = 2_000
 Ending = tuple[list[Any], Stop | None]
 
 
-class Loading(Forgiving):
+class SuiteTopLevel(ForgivingTopLevel):
     """Says which file is missing, where the student's own import of it fails."""
 
-    missing: Missing
+    missing: MissingParts
     lines: range | None = None
     """Those of the main file that are to run, if not all. See cells.py."""
 
-    def admits(self, running: Running) -> bool:
+    def admits(self, running: RunningStatement) -> bool:
         nodes, lines = running.statement.nodes, self.lines
         is_left = lines is not None and not any(node.lineno in lines for node in nodes)
         return not (is_left and running.source is self.project.source(self.project.main)) and super().admits(running)
 
-    def note_failure(self, statement: Statement, error: BaseException) -> None:
+    def note_failure(self, statement: TopLevelStatement, error: BaseException) -> None:
         stop = self.missing.file_behind(error) if isinstance(error, ModuleNotFoundError) else None
         if stop := error.stop if isinstance(error, Undefined) else stop:
             self.blame(statement, stop)
@@ -47,7 +47,7 @@ class Loading(Forgiving):
 
 
 class Explainer:
-    def __init__(self, loading: Loading, files: Iterable[str]) -> None:
+    def __init__(self, loading: SuiteTopLevel, files: Iterable[str]) -> None:
         self._loading, self.missing = loading, loading.missing
         self._files = {os.path.abspath(path): path for path in files}
 

@@ -8,7 +8,7 @@ from types import CodeType
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-class Statement:
+class TopLevelStatement:
     """One top-level statement, or several in a row that are `inert`. A driver is one under the `__main__` guard."""
 
     def __init__(self, nodes: list[ast.stmt], line: int, is_driver: bool, inert: bool) -> None:
@@ -102,13 +102,13 @@ def _changed(nodes: Iterable[ast.AST]) -> set[str]:
 class Dependencies:
     """What some names depend on in a project. It goes by names alone, whatever file or class they are in."""
 
-    def __init__(self, modules: list[CodeType], statements: list[Statement], declared_global: set[str]) -> None:
+    def __init__(self, modules: list[CodeType], statements: list[TopLevelStatement], declared_global: set[str]) -> None:
         self._statements, self.declared_global = statements, declared_global
         self._mentions: dict[str, set[str]] = {}
         """For each function and class, the names in it."""
         self._workers: dict[tuple[str, ...], tuple[set[str], tuple[str, ...]]] = {}
-        self._needed: dict[tuple[str, ...], set[Statement]] = {}
-        self.endless: set[Statement] = set()
+        self._needed: dict[tuple[str, ...], set[TopLevelStatement]] = {}
+        self.endless: set[TopLevelStatement] = set()
         """Statements that were needed, and did not end in time."""
         pending = [inner for module in modules for inner in _inner(module)]
         for code in pending:
@@ -124,7 +124,7 @@ class Dependencies:
             self._workers[graded] = needed - set(self._mentions), workers
         return self._workers[graded]
 
-    def needed(self, names: tuple[str, ...]) -> set[Statement]:
+    def needed(self, names: tuple[str, ...]) -> set[TopLevelStatement]:
         """The top-level statements that can make a difference to code that uses these names."""
         if names not in self._needed:
             wanted = {*names, "*"} | self.reach(names)
@@ -136,7 +136,7 @@ class Dependencies:
                 wanted |= mentioned | self.reach(mentioned)
         return self._needed[names]
 
-    def _touches(self, statement: Statement) -> set[str]:
+    def _touches(self, statement: TopLevelStatement) -> set[str]:
         """The names that a statement binds, and those whose values it or the functions that it calls may change."""
         if statement.inert:
             targets = (target for node in statement.nodes for target in getattr(node, "targets", [node]))

@@ -1,4 +1,4 @@
-"""A run's lines for `grade trace --lines`, as text or as JSON."""
+"""A run as `grade trace` prints it: its calls as an indented tree, or its lines as text or JSON."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,13 +6,31 @@ from typing import Any
 from msgspec import Struct
 
 from grader import Run, _, clipped, line_name
-from grader.feedback.calltree import INDENT_LEVELS
 from grader.feedback.text import visible
 from grader.feedback.wrong_step import WrongStep
 from grader.model.project import Listing
 from grader.model.snapshots import Snapshot, moments, written
+from grader.model.trace import show_result
 
 CODE_WIDTH, VALUE_WIDTH = 44, 80
+
+INDENT_LEVELS = 40
+
+
+def call_tree(run: Run, limit: int) -> list[str]:
+    calls = run.activations
+    depth: dict[int, int] = {}
+    lines = []
+    for call in calls[:limit]:
+        level = depth[call.index] = depth[call.parent.index] + 1 if call.parent else 0
+        margin = "| " * min(level, INDENT_LEVELS) + (f"[{level}] " if level > INDENT_LEVELS else "")
+        outcome = f" -> {show_result(call.leave)}" if call.leave and call.returned and not call.enter.constructs else ""
+        lines.append(margin + clipped(f"{call}{outcome}", 160))
+    if run.calls > len(lines):
+        lines.append(
+            _("… only the first {shown} of {calls} calls are shown.").format(shown=len(lines), calls=run.calls)
+        )
+    return lines
 
 
 class LineRun(Struct):
