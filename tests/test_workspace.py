@@ -226,7 +226,7 @@ def test_a_notebook_fills_the_editor_and_comes_back_as_it_was_sent(course, compu
     page.click("#undo")
     assert RIGHT in code(page)
     page.click("#hand-in")
-    page.wait_for_selector("#receipt")
+    expect(page.locator("#receipt")).to_contain_text("hw.ipynb")
     assert course.visit(ana).get(page.url.removeprefix(course.site.url) + "/work").data == notebook
 
 

@@ -11,6 +11,7 @@ from grader.course.standing import Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
 from grader.records import comments_seen, messages
+from grader.records.facts import StoredAttempt
 from grader.records.fingerprint import digest
 from grader.records.workers.protocol import FeedbackOptions
 from grader.server import editing, results, submitting, workspace
@@ -121,8 +122,7 @@ def attempt(id_: int) -> ResponseReturnValue:
     )
     if result.ready and own.assessed is own.standing.displayed:
         note_comments_seen(own.standing)
-    sent = editing.work_of(id_)
-    values["other_files"] = [*sorted(sent.submission.files), *sent.submission.documents] if sent else []
+    values["files"] = _names_sent(own.assessed.attempt)
     page = render("result.html", ready=result.ready, check=None, assessed=own.assessed, result=result, **values)
     return results.attempt_exports(own, page)["html"] if result.ready else page
 
@@ -146,6 +146,14 @@ def work(id_: int) -> ResponseReturnValue:
     if len(sent.files) == 1:
         return download(sent.submission.name, sent.submission.source)
     return download(f"attempt-{id_}.zip", zipped(sent.files))
+
+
+def _names_sent(attempt: StoredAttempt) -> list[str]:
+    """Returns the names for a receipt. A notebook goes by its own name, and not by that of the code made from it."""
+    if not (sent := editing.work_of(attempt.id)):
+        return [attempt.file]
+    main = sent.original[0] if sent.original and sent.original[0].lower().endswith(".ipynb") else attempt.file
+    return [main, *sorted(sent.submission.files), *sent.submission.documents]
 
 
 def _sent_work(served: ServedAssignment) -> UploadedWork:
