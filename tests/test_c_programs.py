@@ -143,6 +143,19 @@ def test_wide_streams_are_not_called_a_memory_error():
     assert report.passed and not report.remarks
 
 
+def test_a_stuck_loop_that_prints_is_named():
+    source = program('for (int n = 1; n;) /* HERE */\nputs("again");')
+    assert [(finding.code, finding.line) for finding in graded(source).findings] == [("infinite-loop", marked(source))]
+
+
+@slow
+def test_a_hazard_has_its_line_beside_a_macro_that_does_not_parse():
+    source = program(
+        "int a[3], i;\nREP(i, 4) {\na[i] = 1; /* HERE */\n}", "#define REP(i, n) for (i = 0; i < n; i++)\n"
+    )
+    assert graded(source).findings[0].line == marked(source)
+
+
 def test_the_scanf_that_left_a_variable_without_a_value_is_named_too():
     source = program('int n; scanf(",%d", &n); /* HERE */\nprintf("%d", n * 0);')
     assert ("input-not-read", marked(source)) in [(remark.code, remark.line) for remark in graded(source).remarks]
@@ -157,7 +170,7 @@ def test_memory_is_capped_in_both_builds():
 @pytest.mark.parametrize(
     ("body", "advice"),
     [
-        ("int n = 1 /* HERE */ return n;", "`;`"),
+        ("int n = 1 /* HERE */\n\n\treturn n;", "`;`"),
         ("m = 1; /* HERE */", "Declare"),
         ("prinft(); /* HERE */", "spelling"),
         ("getch(); /* HERE */", "Windows"),

@@ -6,7 +6,9 @@ from grader import N_, Finished, Stop, _
 from grader.languages.c import names
 from grader.languages.c.project import Project
 
-COMPLAINT = re.compile(r"(?m)^(?:\./)?work/(.+?):(\d+):(?:\d+:)? (?:fatal )?(error|warning): (.*?)(?: \[-W[^\]]*\])?$")
+COMPLAINT = re.compile(
+    r"(?m)^(?:\./)?work/(.+?):(\d+):(?:(\d+):)? (?:fatal )?(error|warning): (.*?)(?: \[-W[^\]]*\])?$"
+)
 LINK_ERROR = re.compile(r"(undefined reference to|multiple definition of) [`'](\w+)'")
 MOST_WARNINGS = 3
 
@@ -95,8 +97,10 @@ def complaints(
 ) -> tuple[Stop | None, tuple[Stop, ...]]:
     """Why the build failed, if it did, and its first warnings."""
     errors, found = finished.errors.decode(errors="replace"), []
-    for path, line, severity, message in COMPLAINT.findall(errors):
+    for path, line, column, severity, message in COMPLAINT.findall(errors):
         source = project.find(path)
+        if source and column and re.match("expected .*';'.* before", message):
+            line = _line_before(source.text, int(line), int(column))
         found.append((severity, source.offset + int(line) if source else None, message[:300]))
     useful = "|".join(["" if all_warnings else "implicit.* function", *WARNING_ADVICE])
     warnings = {
@@ -107,6 +111,13 @@ def complaints(
     first = next((Stop("syntax", line, message=text) for severity, line, text in found if severity == "error"), None)
     stop = (first or _other_failure(finished, errors, project)) if finished.status or finished.limit else None
     return stop, tuple(sorted(warnings.values(), key=lambda warning: warning.line or 0)[:MOST_WARNINGS])
+
+
+def _line_before(text: str, line: int, column: int) -> int:
+    """Finds where the code before a place ends, since gcc names the word after a missing `;`."""
+    *earlier, own = text.split("\n")[:line]
+    before = names.without_comments("\n".join([*earlier, own.expandtabs()[: column - 1]])).rstrip()
+    return line if before.endswith((";", "{", ">", '.h"')) else before.count("\n") + 1
 
 
 def _other_failure(finished: Finished, errors: str, project: Project) -> Stop:

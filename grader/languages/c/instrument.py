@@ -74,12 +74,7 @@ class _Body:
         for node in walk(function.node) if b"register" in (function.node.text or b"") else ():
             if node.type == "storage_class_specifier" and text(node) == "register":  # it would have no address
                 self._edits.replace(node.start_byte, node.end_byte, "")
-        if body.has_error:  # as with a macro for a loop. Its calls must still count, for the recursion check
-            for node in (node for node in walk(body) if node.type == "return_statement" and not node.has_error):
-                self._line = self._number(node)
-                self._return(node, children(node))
-        else:
-            self._block(body)
+        self._block(body)
         name, parameters, last = function.name, function.parameters, self._number(body, last=True)
         start = self._number(function.head.node)
         opening = f'{{ _GRADE_ENTER("{name}", {start}, {len(parameters)}, {self._slots});'
@@ -99,10 +94,26 @@ class _Body:
         self._edits.wrap(body, opening, closing)
 
     def _block(self, block: Node) -> None:
-        outer = len(self._scope)
+        outer, is_new = len(self._scope), True
         for child in children(block):
-            self._statement(child)
+            if is_new and not child.has_error:
+                self._statement(child)
+            else:
+                self._unparsed(child, is_new=is_new)
+            is_new = not child.has_error or text(child).endswith((";", "}"))
         del self._scope[outer:]
+
+    def _unparsed(self, node: Node, *, is_new: bool) -> None:
+        """Does what is safe where the parser is lost, as at a macro for a loop. `is_new` if a statement begins here."""
+        if node.type == "compound_statement":
+            return self._block(node)
+        if is_new and node.type not in ("case_statement", "labeled_statement") and not node.type.startswith("preproc"):
+            self._mark(node)
+        if node.type == "return_statement" and not node.has_error:
+            return self._return(node, children(node))
+        for child in children(node):
+            self._unparsed(child, is_new=False)
+        return None
 
     def _branch(self, node: Node) -> None:
         """A statement that stands alone, as after an `if`."""
@@ -166,8 +177,8 @@ class _Body:
 
     def _declaration(self, node: Node) -> None:
         variables = [variable for variable in declared(node) if not variable.parameters]
-        if any(variable.value or variable.sizes or variable.storage for variable in variables):
-            self._mark(node)  # or the replay would show the first of them as a parameter
+        if variables:
+            self._mark(node)
         self._edits.after(node, "".join(f"{code};" for code in self._declare(node, variables)))
 
     def _declare(self, node: Node, variables: list[Declaration]) -> list[str]:

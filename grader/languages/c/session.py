@@ -18,6 +18,8 @@ OVERRUNS = ("loop", "steps", "depth", "output", "unimplemented")
 KILLED = ("time", "memory")
 SECOND_CHANCE_SECONDS = 0.5
 """For the plain build, where the watched one overran a lenient budget, or perhaps only because of a hazard."""
+ENDLESS_RUNS = 2
+"""After so many second chances have run out of time, the budget alone decides."""
 UNCOUNTED = Budget(1 << 40, 500_000, 0)
 WIDE_STREAMS = r"\b(f?w(printf|scanf)|f?(get|put)w(c|char|s))\s*\("
 """The watched build's streams cannot be wide, so a program that uses these runs unwatched."""
@@ -39,7 +41,7 @@ class CSession(Session):
         self._variant: Project | None = None
         self._prepared: dict[BuildPlan, Build] = {}
         self._harms: dict[str, bool] = {}
-        self._examinations_left = CALLS_EXAMINED
+        self._examinations_left, self._endless_runs = CALLS_EXAMINED, 0
 
     @property
     def has_process(self) -> bool:
@@ -111,7 +113,8 @@ class CSession(Session):
         run = watched
         needs_hooks = call.snapshots or call.stand_in or call.loading == "script" or call.has_grid
         has_overrun = bool(run.stop and run.stop.reason in OVERRUNS and run.stop.error != "Stack overflow")
-        may_end = trial.budget.is_lenient and run.stop and run.stop.reason in ("loop", "steps", "depth")
+        is_lenient = trial.budget.is_lenient and self._endless_runs < ENDLESS_RUNS
+        may_end = is_lenient and run.stop and run.stop.reason in ("loop", "steps", "depth")
         if not needs_hooks and (run.notices or may_end or not has_overrun):
             short = replace(trial, seconds=min(trial.seconds, SECOND_CHANCE_SECONDS)) if has_overrun else trial
             plain = (
@@ -121,6 +124,7 @@ class CSession(Session):
                 whole = replace(trial, budget=UNCOUNTED).run(builds.with_runtime(trial.job.plan, "light"))
                 run = replace(run, output=whole.output, prompts=whole.prompts, reads=whole.reads)
             is_endless = has_overrun and plain.stop and not (plain.stop.reason == "exception" and run.notices)
+            self._endless_runs += bool(is_endless and plain.stop and plain.stop.reason == "time")
             run = watched if is_endless else merged(run, plain)
         forgave = "driver" if trial.job.has_set_up else ""
         return replace(run, notices=with_warnings(run.notices, written.warnings), forgave=forgave)

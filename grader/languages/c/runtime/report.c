@@ -47,6 +47,7 @@ static void stop(const char *reason, int line, const char *error, const char *me
     static int is_stopping;
     Text why = {0};
     if (is_stopping++) _exit(1); /* the code has spoilt what the report is made from */
+    if (written > asked.output_bytes && strcmp(reason, "loop")) reason = "output", line = 0, error = message = "";
     if (top > frames && asked.range_count) end_statement(), note_moment("raise", 0, 0);
     add(&why, "\"reason\":\"%s\",\"error\":\"%s\",\"message\":", reason, error);
     add_quoted(&why, message);
@@ -62,6 +63,7 @@ static void stop(const char *reason, int line, const char *error, const char *me
 }
 
 static void report_exit(void) {
+    if (!is_muted) fflush(counted_output);
     if (steps > asked.steps) stop("steps", 0, "", "");
     end_statement();
     if (unread_line && !hazards.length) hazard("not-read", unread_line, "", 0, 0);

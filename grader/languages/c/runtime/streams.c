@@ -11,7 +11,11 @@ static long printed(void) { return written + __fpending(counted_output); }
 static ssize_t write_output(void *unused, const char *bytes, size_t count) {
     if (is_muted) return count;
     for (size_t i = 0; i < count; i++) last_mark = bytes[i] == ' ' ? last_mark : bytes[i];
-    if ((written += count) > asked.output_bytes) is_muted = 1, stop("output", 0, "", "");
+    if ((written += count) > 2 * asked.output_bytes + (1 << 20)) is_muted = 1, stop("output", 0, "", "");
+    if (written > asked.output_bytes) { /* the budget ends here, so the loop is watched to see whether it is stuck */
+        if (asked.steps >= steps) asked.steps = steps - 1;
+        return count;
+    }
     for (ssize_t left = count, sent = 0; left > 0 && sent >= 0; left -= sent) sent = write(1, bytes + count - left, left);
     return count;
 }
