@@ -15,7 +15,6 @@ from grader.languages.c.running import Trial, merged, outcome
 from grader.languages.c.toolchain import confinement, find_compiler, flags_of
 
 OVERRUNS = ("loop", "steps", "depth", "output", "unimplemented")
-KILLED = ("time", "memory")
 SECOND_CHANCE_SECONDS = 0.5
 """For the plain build, where the watched one overran a lenient budget, or perhaps only because of a hazard."""
 ENDLESS_RUNS = 2
@@ -147,15 +146,17 @@ class CSession(Session):
         """
         key = repr([call.function, call.args, call.globals, call.stdin, call.argv])
         if not (call.has_grid or call.player or key in self._harms) and self._examinations_left > 0:
-            ready = self._trial(replace(call, coverage=False), EXAMINING)
-            watched = Run() if isinstance(ready, Stop) or ready[1].stop else ready[0].run(ready[1])
-            self._examinations_left -= CALLS_EXAMINED if watched.stop and watched.stop.reason in KILLED else 1
-            self._harms[key] = bool(
-                watched.notices
-                and not isinstance(ready, Stop)
-                and (watched.stop or outcome(watched) != outcome(self._judged(ready[0], watched)))
-            )
+            self._harms[key] = self._is_harmed(replace(call, coverage=False))
         return "watched" if call.has_grid or any(self._harms.values()) else "light"
+
+    def _is_harmed(self, call: Call) -> bool:
+        """Whether a hazard changes what the work does on this call."""
+        if isinstance(ready := self._trial(call, EXAMINING), Stop):
+            return False
+        trial, build = ready
+        watched = Run() if build.stop else trial.run(build)
+        self._examinations_left -= CALLS_EXAMINED if watched.stop and watched.stop.reason in ("time", "memory") else 1
+        return bool(watched.notices and (watched.stop or outcome(watched) != outcome(self._judged(trial, watched))))
 
 
 def _played(trial: Trial, build: Build, dialogue: Dialogue) -> tuple[Trial, bool]:
