@@ -198,6 +198,8 @@ def page(path, students):
     browser = Browser(port, staff if path.startswith("/staff") else student, assignment=None)
     if "ID" in path:
         path = path.replace("ID", re.search(r"/attempts/(\d+)", browser.get("/assignments/lab1?plain"))[1])
+    if students > STUDENTS:  # it has its own server, whose first request would load the page's templates
+        browser.get(path)
     return partial(browser.get, path)
 
 
