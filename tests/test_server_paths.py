@@ -98,7 +98,7 @@ def test_a_student_checks_and_hands_in_with_the_plain_form_on_a_phone_in_korean_
 
 def test_a_result_that_arrives_during_a_hand_in_does_not_cancel_it(browser):
     with served(write_served_course()) as course, browser.new_context() as context:
-        course.site._jobs.clear()  # nothing is graded, so the page waits until this test says otherwise
+        course.site.background._jobs.clear()  # nothing is graded, so the page waits until this test says otherwise
         with course.listening() as url:
             page, looks, posts = context.new_page(), [], []
             page.goto(f"{url}/sign-in#{course.invite('ana')}")
