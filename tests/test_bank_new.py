@@ -158,6 +158,7 @@ class Stack:
 """
 
 
+@pytest.mark.slow
 def test_each_function_and_class_becomes_a_question_and_the_rest_is_told(capsys):
     assert new(HOMEWORK) == 0
     said, exercise = capsys.readouterr().out, Exercise(Path("assignments/task.yaml"))

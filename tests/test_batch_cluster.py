@@ -35,6 +35,7 @@ def grader_checks():
 """
 
 
+@pytest.mark.slow
 def test_a_cluster_grades_as_this_machine_does_though_a_worker_is_killed(tmp_path):
     plugin = write_class({"plugin.py": PLUGIN}, "elsewhere").absolute() / "plugin.py"
     extra = f"plugins: [{json.dumps(str(plugin))}]\nchecks: [{{name: fatal}}]\n"

@@ -210,6 +210,7 @@ def test_submitting_imports_nothing_of_a_course_and_postgresql_names_its_extra(c
     assert "dask" not in advice and "recursion-grader" not in advice
 
 
+@pytest.mark.slow
 def test_a_small_term_agrees_with_a_second_calculation(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     assert import_module("term").play(30, assignments=3) > 100

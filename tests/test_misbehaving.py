@@ -70,8 +70,10 @@ MISBEHAVING = {
 }  # fmt: skip
 CASES = '[{name: open, grid: "000/000/000"}]'
 
+SLOW = ("returns a huge list", "returns many empty lists")
 
-@pytest.mark.parametrize("way", MISBEHAVING)
+
+@pytest.mark.parametrize("way", [pytest.param(way, marks=[pytest.mark.slow] * (way in SLOW)) for way in MISBEHAVING])
 def test_gets_a_verdict_that_every_report_can_show(way, monkeypatch):
     monkeypatch.setattr("grader.grading.probing.PROBE_TIMEOUTS", 1)  # each costs a second
     exercise = Exercise(small_maze_assignment("limits: {seconds: 1}", CASES))

@@ -88,6 +88,7 @@ def test_a_fault_costs_only_its_own_question(task, old, new, lost, cause):
     assert causes(report)[0] == cause and {question for question, _code in causes(report)} == {cause[0]}
 
 
+@pytest.mark.slow
 def test_one_function_that_hangs_costs_only_its_own_cases():
     right = "def f(n): return n\ndef g(n): return n + 1\n"
     task = exercise(right, "limits: {seconds: 1}\ncases: [call: f(1), call: f(2), call: f(3), call: f(4), call: g(1)]")

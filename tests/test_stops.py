@@ -45,6 +45,7 @@ def test_a_loop_whose_state_moves_is_not_called_stuck():
     assert "still going" in finding.message and "`x` was `0`" in finding.message and "kept changing" not in finding.idea
 
 
+@pytest.mark.slow
 def test_a_file_that_hangs_everywhere_gets_four_timeouts():
     cases = ", ".join(f'{{name: c{n}, grid: "00/00"}}' for n in range(6))
     exercise = Exercise(small_maze_assignment("limits: {seconds: 1}", f"[{cases}]"))

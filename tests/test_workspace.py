@@ -121,8 +121,10 @@ def test_a_student_types_checks_runs_and_hands_in_by_keyboard(course, computer):
     page.keyboard.press("Control+a")
     page.keyboard.type("def double(n):\nprint('hi')\nreturn n + m")
     assert code(page) == "def double(n):\n    print('hi')\n    return n + m"
+    page.evaluate("new Promise(done => setTimeout(done, 50))")  # Ace ends a step of undo on a timer
     for keys in "Home", "Tab", "Control+z", "Control+Enter":
         page.keyboard.press(keys)
+    assert code(page).endswith("\n    return n + m")
     expect(page.locator("#result .verdict")).to_contain_text("Not yet")
     expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text("3")
     for keys in "End", "Backspace", "1", "Escape", "Tab":
