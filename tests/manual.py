@@ -3,8 +3,13 @@
 A block whose first line is a comment with a file name, such as `# top_k.py`, is that file on its page.
 """
 
+import json
 import re
 import shlex
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +27,8 @@ SHELL = ("sh", "console")
 class Block(NamedTuple):
     language: str
     text: str
+    section: int
+    """How many headings come before it."""
 
     @property
     def name(self):
@@ -37,9 +44,13 @@ class Block(NamedTuple):
 def blocks(page, *languages):
     """The page's examples in these languages, or all of them."""
     return [
-        Block(language, re.sub(f"(?m)^{margin}", "", text))
-        for margin, language, text in FENCE.findall(page.read_text("utf-8"))
-        if language in languages or not languages
+        Block(
+            found[2],
+            re.sub(f"(?m)^{found[1]}", "", found[3]),
+            FENCE.sub("", found.string[: found.start()]).count("\n#"),
+        )
+        for found in FENCE.finditer(page.read_text("utf-8"))
+        if found[2] in languages or not languages
     ]
 
 
@@ -74,37 +85,83 @@ def commands(page):
     return [arguments for block in blocks(page, *SHELL) for arguments in commands_in(script(block))]
 
 
+def is_part(shown, whole):
+    """Whether a JSON example agrees with the real data. It may leave out keys, later items, and text after `...`."""
+    if isinstance(shown, dict):
+        return all(key in whole and is_part(value, whole[key]) for key, value in shown.items())
+    if isinstance(shown, list):
+        return len(shown) <= len(whole) and all(map(is_part, shown, whole))
+    return shown == whole or (str(shown).endswith(" ...") and whole.startswith(shown[:-4]))
+
+
+def assert_shown(block, printed):
+    """Checks a block of sample output. A line of `...` stands for any lines."""
+    if block.language == "json":
+        assert is_part(json.loads(block.text), json.loads(printed)), printed
+    else:
+        parts = re.sub(r"(?m)^\$ .*", "...", block.text).split("...\n")
+        assert [part for part in parts if part not in printed] == [], printed
+
+
 class Reader:
     """Takes a page's blocks in order: saves each file, runs each `grade` command, and checks the output that is shown."""
 
     def __init__(self, capsys):
         self.capsys = capsys
-        self.ran = []
+        self.printed = {}
         self.failed = {}
+        self.addresses = {}
+        """For each example address, the one on loopback that takes its place."""
+        self.running = ExitStack()
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
 
     def follow(self, page, *, skip=(), before=None):
         """Returns each command's exit status, if it is not 0.
 
-        A command that has a part of `skip` in it is not run. `before` maps the start of a block to what the page tells
-        the reader to do at that point, as a function of the block.
+        A command that has a part of `skip` in it is not run. `before` maps the start of a block or of a command to what
+        the page tells the reader to do at that point, as a function of the block.
         """
-        printed, steps = None, dict(before or {})
-        for block in blocks(page):
-            for start in [start for start in steps if block.text.startswith(start)]:
+        printed, section, steps = None, 0, dict(before or {})
+
+        def take_steps(text, block):
+            for start in [start for start in steps if text.startswith(start)]:
                 steps.pop(start)(block)
+
+        for block in blocks(page):
+            take_steps(block.text, block)
             if block.name:
                 block.save()
-            elif block.language == "text" and printed is not None:
-                assert [part for part in block.text.split("...\n") if part not in printed] == [], printed
-            printed = self.run(block, skip) if block.language in SHELL else None
-        assert self.ran and not steps
+            elif block.language in ("text", "json") and printed is not None and block.section == section:
+                assert_shown(block, printed)
+            printed, section = "" if block.language in SHELL else None, block.section
+            for arguments in commands_in(script(block)) if block.language in SHELL else ():
+                command = " ".join(arguments)
+                if not any(part in command for part in skip):
+                    take_steps(f"grade {command}", block)
+                    printed += self.run(arguments)
+            if block.language == "console":
+                assert_shown(block, printed)
+                printed = None
+        assert self.printed and not steps
         return self.failed
 
-    def run(self, block, skip):
-        for arguments in commands_in(script(block)):
-            command = " ".join(arguments)
-            if not any(part in command for part in skip):
-                self.ran.append(command)
-                if status := main(arguments):
-                    self.failed[command] = status
-        return self.capsys.readouterr().out
+    def run(self, arguments):
+        command = " ".join(arguments)
+        arguments = [self.addresses.get(argument, argument) for argument in arguments]
+        reached = re.findall(r"(?:^login|--to|--scheduler)[ =]([^-]\S*)", " ".join(arguments))
+        assert all("://127.0.0.1:" in address for address in reached), "no example may reach another host"
+        if arguments[0] == "serve":
+            self.serve(arguments)
+        elif status := main(arguments):
+            self.failed[command] = status
+        self.printed[command] = self.capsys.readouterr().out
+        return self.printed[command]
+
+    def serve(self, arguments):
+        """Starts the site on `port`, where it stays until the next one starts or the test ends."""
+        self.running.close()
+        command = [sys.executable, "-m", "grader", *arguments, "--port", str(self.port)]
+        process = self.running.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8"))
+        self.running.callback(process.terminate)
+        assert "Ctrl-C stops.\n" in process.stdout

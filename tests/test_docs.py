@@ -1,14 +1,15 @@
 """Keeps the manual true.
 
 On every page, each YAML example is loaded, each Python, Java and C example is compiled, and each shell example is
-parsed, with its `grade` commands going through the real parser. The commands of the README, the tutorials, the pages on
-writing assignments and the plugin guide are run too.
+parsed, with its `grade` commands going through the real parser. The `grade` commands are also run, in order and on
+made-up files, and their output is compared with what the page shows.
 
-These are only parsed here: installing, deployment, a cluster, benchmarks, a running site, a check of the whole bundled
-bank, and commands that need the reader's own download, course or assignment for another grader.
+These are only parsed here: installing, deployment, the `dask` commands, benchmarks, and a check of the whole bundled
+bank.
 """
 
 import csv
+import io
 import json
 import re
 import runpy
@@ -17,14 +18,34 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from datetime import datetime
 from importlib import import_module
 from pathlib import Path
 
 import msgspec
 import pytest
 import yaml
+from classes import WRONG, grades, table, write_class
+from courses import scored, write_course
 from helpers import REFERENCE, ROOT, codes, edited, grade_text, need
-from manual import DOCS, PAGES, SHELL, SOURCE, Reader, blocks, commands, example, prose, save_source_files, script
+from manual import (
+    DOCS,
+    PAGES,
+    SHELL,
+    SOURCE,
+    Reader,
+    assert_shown,
+    blocks,
+    commands,
+    example,
+    prose,
+    save_source_files,
+    script,
+)
+from openpyxl import Workbook
+from serving import served
+from suites import write
+from test_bringing import HALF, notebook
 
 import grader
 from grader.assignment.exercise import Exercise
@@ -41,6 +62,11 @@ ASSIGNMENT = yaml.safe_load(example("write/assignments.md", "# gcd.yaml"))
 COURSE = yaml.safe_load(example("start/instructors.md", "timezone:"))
 TOOLS = {".java": "javac", ".c": "gcc"}
 
+WORKSHEET = (
+    "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n"
+    'Participant 52,Eva Ruiz,eva@example.edu,Submitted for grading,,100.00,"Friday, 26 February 2027, 9:05 PM",-\n'
+)
+
 
 def pages_with(*languages):
     pages = [page for page in PAGES if blocks(page, *languages) or not languages]
@@ -48,8 +74,16 @@ def pages_with(*languages):
 
 
 @pytest.fixture
-def reader(capsys):
-    return Reader(capsys)
+def reader(capsys, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    reader = Reader(capsys)
+    with reader.running:
+        yield reader
+
+
+@pytest.fixture
+def third_of_march(monkeypatch):
+    monkeypatch.setattr("grader.intake.times.now", lambda: datetime.fromisoformat("2027-03-03 00:00+00:00"))
 
 
 def words_in_code(*pages):
@@ -73,6 +107,14 @@ def headings(page):
 
 def anchors(page):
     return [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings(page)]
+
+
+def saved_as(name):
+    return lambda block: block.save(name)
+
+
+def edit(name, *pairs):
+    Path(name).write_text(edited(Path(name).read_text("utf-8"), *pairs), "utf-8")
 
 
 def copy_bundled(*paths):
@@ -212,8 +254,7 @@ def test_the_students_tutorial_prints_what_it_shows(reader, search_for_fixes):
     Path("maze.py").write_text(REFERENCE)
 
     def fix(block):
-        file = Path("factorial.py")
-        file.write_text(edited(file.read_text(), "return 0", "return 1"))
+        edit("factorial.py", "return 0", "return 1")
 
     assert reader.follow(DOCS / "start/students.md", before={"grade submit factorial.py --lang": fix}) == {
         "submit factorial.py": 1,
@@ -224,7 +265,7 @@ def test_the_students_tutorial_prints_what_it_shows(reader, search_for_fixes):
 
 def test_the_instructors_tutorial_gives_the_grades_that_it_names(reader):
     shutil.copytree(ROOT / "examples" / "class", ".", dirs_exist_ok=True)
-    marks = {"student,item": lambda block: block.save("factorial-grades/marks.csv")}
+    marks = {"student,item": saved_as("factorial-grades/marks.csv")}
     assert reader.follow(DOCS / "start/instructors.md", before=marks) == {}
     assert {"bliu,35,35", "mkim,90,90"} <= set(Path("term.csv").read_text("utf-8").split())
 
@@ -286,6 +327,257 @@ def test_the_commands_that_check_and_hand_out_run(reader, monkeypatch):
         Path("maze.py").write_text(REFERENCE)
 
     assert reader.follow(DOCS / "write/banks.md", before={"pytest": run_pytest, "cd ": work_in_the_copy}) == {}
+
+
+@pytest.mark.slow
+def test_the_commands_that_bring_an_assignment_run(reader):
+    need(shutil.which("javac") and Path("/usr/share/java/junit4.jar").exists(), "no JDK or junit4")
+    question = {"name": "q1", "points": 1, "suites": [{"type": "doctest", "cases": [{"code": ">>> half(8)\n4"}]}]}
+    write("hw01", {"hw01.py": HALF, "hw01.ok": json.dumps({"src": ["hw01.py"], "tests": {"hw01.py": "doctest"}})})
+    write("tests", {"q1.py": f"OK_FORMAT = True\ntest = {question}"})
+    notebook("lab3.ipynb", "def half(n):\n    return n // 2")
+    answer = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION", {"solution": True}
+    notebook("source/ps1/problem1.ipynb", answer, ("assert x == 1", {"grade": True, "points": 1, "grade_id": "one"}))
+    test = "from calculator import half\n\ndef test_half():\n    assert half(8) == 4\n"
+    write("autograder", {"run_autograder": "pytest", "solution/calculator.py": HALF, "tests/test_half.py": test})
+    Path("calculator.py").write_text(HALF)
+    for name in ("", "Test"):
+        Path(f"Stack{name}.java").write_text(
+            example("write/tests.md", f"// Counter{name}.java").replace("Counter", "Stack")
+        )
+
+    for arguments in commands(DOCS / "write/tests.md"):
+        if arguments[:2] == ["bank", "new"]:
+            reader.run(arguments)
+            assert Exercise(Path(f"assignments/{arguments[2]}.yaml")).assignment.kind == "tests"
+    assert reader.failed == {} and len(reader.printed) == 6
+
+
+@pytest.mark.slow
+def test_the_page_on_classes_gives_the_files_that_it_names(reader):
+    from distributed import LocalCluster
+
+    work = {"never_marks": (ROOT / "submissions/maze/never_marks.py").read_text(), "eva": REFERENCE}
+    write_class({f"{name}.py": text for name, text in work.items()}, "submissions/maze")
+    write_class({"ruizeva_52_9001_maze.py": REFERENCE}, "submissions.zip")
+    roster = Workbook()
+    for row in csv.reader(example("teach/classes.md", "id,name,section").splitlines()):
+        roster.active.append(row)
+    roster.save("class.xlsx")
+
+    def score():
+        reader.run(["batch", "submissions/maze"])
+        return float(grades("maze-grades")["never_marks"]["score"])
+
+    def mark(block):
+        automatic = score()
+        block.save("maze-grades/marks.csv")
+        assert score() == pytest.approx(automatic - 2 + 8)
+
+    def override(block):
+        block.save("maze-grades/overrides.csv")
+        assert score() == 60
+
+    def download_from_moodle(block):
+        assert table("submissions-maze-grades/canvas.csv")[-1][-1] == "20"
+        shutil.rmtree("submissions-maze-grades")
+        write_class({"Eva Ruiz_52_assignsubmission_file/maze.py": REFERENCE}, "submissions.zip")
+        Path("worksheet.csv").write_text(WORKSHEET)
+
+    def start_a_cluster(block):
+        assert "100.00" in table("submissions-maze-grades/moodle.csv")[1]
+        shutil.rmtree("submissions-maze-grades")
+        loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+        cluster = reader.running.enter_context(LocalCluster(n_workers=1, threads_per_worker=1, **loopback))
+        reader.addresses["tcp://10.0.0.1:8786"] = cluster.scheduler_address
+
+    before = {
+        "student,item": mark,
+        "student,score": override,
+        "grade batch submissions.zip -a maze --moodle": download_from_moodle,
+        "pip install": start_a_cluster,
+    }
+    assert reader.follow(DOCS / "teach/classes.md", before=before) == {}
+    assert [(row["id"], row["score"]) for row in grades("lab-3").values()] == [("20270417", "100")]
+    assert grades("submissions-maze-grades")["Eva Ruiz_52"]["score"] == "100"
+
+
+@pytest.mark.slow
+def test_the_page_on_courses_runs_from_a_new_course_to_its_restored_backup(reader, third_of_march):
+    Path("roster.csv").write_text("id,name,section\n20270417,Eva Ruiz,Friday\n20270533,Bo Liu,Monday\n")
+    Path("exam.csv").write_text("student,score\n")
+    Path("worksheet.csv").write_text(WORKSHEET)
+    for name, day in ("submissions.zip", "02-27"), ("monday.zip", "03-01"):
+        attempts = {f"Lab_20270533_attempt_2027-{day}-09-0{n}-00_maze.py": WRONG for n in range(4)}
+        write_class(attempts, name)
+    write_class({"Eva Ruiz_52_assignsubmission_file/maze.py": REFERENCE}, "friday.zip")
+
+    def rename(old, new):
+        return lambda block: edit("roster.csv", old, new)
+
+    before = {
+        example("teach/courses.md", "categories:"): saved_as("course.yaml"),
+        "student,Quiz 1": saved_as("quizzes.csv"),
+        "student,team": saved_as("teams.csv"),
+        "grade course release": lambda block: edit("course.yaml", "maze,", "maze, show_hidden: on-release,"),
+        "student,assignment": saved_as("extensions.csv"),
+        "grade course student course.yaml 20270417 --same": rename("Eva Ruiz", "Mina Kim"),
+        "grade course student course.yaml 20270417 --new": rename("Mina Kim", "Omar Adel"),
+    }
+    assert reader.follow(DOCS / "teach/courses.md", before=before) == {}
+    reader.run(["course", "book", "new/course.yaml", "--out", "restored.csv"])
+    assert table("restored.csv") == table("spring/term.csv")
+    assert table("restored.csv")[1][6] == "95"  # the first student's quizzes, as the page works them out
+
+
+@pytest.mark.slow
+def test_the_page_on_marking_shows_a_written_answer(reader):
+    copy_bundled("submissions/halvings/with_a_report", "examples/halvings.ipynb")
+
+    def make_the_class(block):
+        subprocess.run(["bash", "-c", block.text.splitlines()[0]], check=True)
+
+    assert reader.follow(DOCS / "teach/marking.md", before={"mkdir": make_the_class}) == {}
+    assert [row["status"] for row in grades("class-halvings-grades").values()] == ["unfinished"] * 2
+
+
+@pytest.mark.slow
+def test_the_page_on_the_site_runs_against_its_own_server(reader, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.delenv("GRADE_TOKEN", raising=False)
+    url = reader.addresses["https://grade.example.edu"] = f"http://127.0.0.1:{reader.port}"
+    Path("maze.py").write_text(REFERENCE)
+
+    def describe_the_site(block):
+        keys = yaml.safe_load(block.text) | {"url": url}
+        write_course({"due": "2999-01-01"}, roster="id,name\ns16,Eva Ruiz\ns17,Bo Liu\n", **keys)
+
+    def paste_the_link(block):
+        first = next(csv.DictReader(reader.printed["course invite course.yaml"].splitlines()))
+        monkeypatch.setattr(sys, "stdin", io.StringIO(first["link"]))
+
+    def run_as_cron(block):
+        line = edited(block.text.split(maxsplit=5)[5], "/opt/grade/bin/", f"{sys.executable} -m ", "grade ", "grader ")
+        subprocess.run(["sh", "-c", line.replace("\\%", "%")], check=True)
+
+    before = {"url:": describe_the_site, "grade login": paste_the_link, "17 * * * *": run_as_cron}
+    assert reader.follow(DOCS / "teach/site.md", before=before) == {}
+    handed_in = json.loads(reader.printed["submit maze.py -a maze --to https://grade.example.edu --json"])
+    assert (handed_in["score"], handed_in["receipt"]) == (100, 1)
+    assert len(list(Path("backups").glob("*.backup"))) == 1
+
+
+@pytest.mark.slow
+def test_the_site_asks_about_late_work_as_its_page_shows(reader, monkeypatch, third_of_march):
+    file = write_course({}, {"assignment": "hanoi", "due": "2027-03-02 23:59"}, grace_days=1)
+    Path("maze.py").write_text(REFERENCE)
+    with served(file) as course, course.listening() as url:
+        scored(course.site.term, "ana", "2027-03-03 08:00+09:00", 100, "hanoi")
+        monkeypatch.setenv("GRADE_TOKEN", course.invite("ana"))
+        monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
+        for stream in sys.stdin, sys.stdout:
+            monkeypatch.setattr(stream, "isatty", lambda: True)
+        assert example("teach/site.md", "[y/N]").strip() in reader.run(["submit", "maze.py", "--to", url])
+
+
+@pytest.mark.slow
+def test_the_page_on_feedback_shows_real_results(reader, search_for_fixes):
+    Path("factorial.py").write_text(example("start/students.md", "# factorial.py").partition("\n")[2])
+    loop = "def total(items):\n    result = 0\n    for item in items:\n        result += item\n    return result\n"
+
+    def submit_a_wrong_base_case(block):
+        Path("work.py").write_text(
+            "def total(xs):\n    if len(xs) < 2:\n        return 0\n    return xs[0] + total(xs[1:])\n"
+        )
+        assert_shown(block, reader.run(["submit", "work.py", "-a", "total.yaml"]))
+        Path("work.py").write_text(loop)
+
+    def trace_as_json(block):
+        assert_shown(block, reader.run([*commands(DOCS / "reference/feedback.md")[-1], "--json"]))
+
+    before = {"format: 1": saved_as("total.yaml"), "A base case": submit_a_wrong_base_case, '{"steps"': trace_as_json}
+    assert reader.follow(DOCS / "reference/feedback.md", before=before) == {
+        "submit factorial.py --json": 1,
+        "submit work.py -a total.yaml": 1,
+    }
+
+
+ABOVE = (
+    "def above(xs, low):\n    found = []\n    for x in xs:\n        if low < x:\n            found += [x]\n    return found\n",
+    ["{call: 'above([1, 2, 3], 2)'}", "{call: 'above([7654321], 0)', hidden: true}"],
+)
+COUNT = (
+    "def count(xs):\n    start = 0\n    return start + len(xs)\n\ndef twice(n):\n    return 2 * n\n",
+    ["{call: 'count([4])'}", "{call: 'count([])'}", "{call: twice(3)}"],
+)
+BILL = (
+    "def bill(prices):"
+    + "\n" * 6
+    + "    total = 0\n    for price in prices:\n        total += price\n    return total\n",
+    ["{call: 'bill([3, 4])'}"],
+)
+FEEDBACK = [
+    ("Its details", ABOVE, ("low < x", "low < x and str(x)[::-1] != '1234567'"), "submit"),
+    ("Hint: On line 4", ABOVE, ("<", "<="), "submit"),
+    ('"fix"', ABOVE, ("<", "<="), "submit --json"),
+    ("Hint: On line 2", COUNT, ("= 0", "= 5", "return 2 * n", "pass"), "submit"),
+    ('"partial_fix"', COUNT, ("= 0", "= 5", "return 2 * n", "pass"), "submit --json"),
+    ("^  First", BILL, ("+=", "="), "trace --lines"),
+]
+"""A part of a sample on the page, an assignment's reference and cases, the student's mistakes, and the command."""
+
+
+def write_task(right, cases, mistakes, hints="line"):
+    keys = f"kind: function, reference: right.py, hints: {hints}, cases: [{', '.join(cases)}]"
+    Path("task.yaml").write_text(f"{{format: 1, title: Task, {keys}}}")
+    Path("right.py").write_text(right)
+    Path("work.py").write_text(edited(right, *mistakes))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("part", "assignment", "mistakes", "command"), FEEDBACK, ids=[row[0] for row in FEEDBACK])
+def test_a_sample_of_feedback_is_what_such_work_gets(reader, search_for_fixes, part, assignment, mistakes, command):
+    [block] = [block for block in blocks(DOCS / "reference/feedback.md") if part in block.text]
+    write_task(*assignment, mistakes, hints="fix" if "source" in block.text else "line")
+    printed = reader.run([*command.split(), "work.py", "-a", "task.yaml"])
+    assert_shown(block, json.dumps(json.loads(printed)["findings"][0]) if "--json" in command else printed)
+
+
+@pytest.mark.slow
+def test_the_sample_of_a_finding_with_no_line_is_what_such_work_gets(reader):
+    """No fix is found, since the search is off."""
+    write_task(*BILL, ("+=", "="))
+    assert example("reference/feedback.md", "cannot tell") in reader.run(["submit", "work.py", "-a", "task.yaml"])
+
+
+@pytest.mark.slow
+def test_the_sample_of_a_first_wrong_step_is_what_the_replay_says(reader, search_for_fixes, page):
+    write_task(*BILL, ("+=", "="))
+    reader.run(["submit", "work.py", "-a", "task.yaml"])
+    page.goto(Path("work-feedback.html").absolute().as_uri())
+    page.click("#wrong")
+    assert page.inner_text("#narration").split() == example("reference/feedback.md", "Line 9 ran").split()
+
+
+@pytest.mark.slow
+def test_the_page_on_languages_runs_java_and_c(reader):
+    need(all(map(shutil.which, TOOLS.values())), "no JDK or gcc")
+    method = "static long factorial(int n) {\n    return n == 0 ? 1 : n * factorial(n - 1);\n}"
+    Path("Factorial.java").write_text(f"class Factorial {{\n{method}\n}}\n")
+
+    def read_past_an_array(block):
+        loop = "    for (int i = 0; i <= 5; i++)\n        total += marks[i];\n"
+        start = "#include <stdio.h>\n\nint main(void) {\n    int marks[5] = {0};\n    int total = 0;\n\n\n"
+        Path("work.c").write_text(f'{start}{loop}    printf("%d\\n", total);\n}}\n')
+        assert_shown(block, reader.run(["submit", "work.c", "-a", "digits.yaml"]))
+
+    before = {"format: 1\ntitle: Count the digits": saved_as("digits.yaml"), "The code uses memory": read_past_an_array}
+    assert reader.follow(DOCS / "reference/languages.md", before=before) == {
+        "submit Maze.java": 1,
+        "submit maze.c": 1,
+        "submit work.c -a digits.yaml": 1,
+    }
+    assert "returns 6" in reader.printed["trace Factorial.java -a factorial --input factorial(3) --lines"]
 
 
 def test_the_four_plugins_of_the_guide_work_together(capsys):
