@@ -84,8 +84,9 @@ class _Job:
         return log
 
     def show(self, log: CheckLog, width: int) -> None:
-        caught = f"{log.mutants - log.survivors} of {_count(log.mutants, 'mutant')} caught"
-        counts = f"{_count(len(self._samples), 'sample')}, {caught}" if log.mutants else ""
+        counts = _count(len(self._samples), "sample") if self._samples or log.mutants else ""
+        if log.mutants:
+            counts += f", {log.mutants - log.survivors} of {_count(log.mutants, 'mutant')} caught"
         say(f"{VERDICTS[log.status]:7} {self._file.stem:{width}}  {counts}".rstrip())
         for label, texts in ("Problem", log.problems), ("Skipped", log.skipped), ("Note", log.notes):
             for text in texts:
