@@ -46,6 +46,14 @@ CASES = calls(
 UNFINISHED = RIGHT[: RIGHT.index("    kept = []")]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_line_of_a_fix_for_two_functions_fits_the_example(order):
+    right = "def count(xs):\n    return len(xs)\n\ndef name(n):\n    return 'n' + str(n)\n"
+    task = exercise(right, calls(*("name(2)", "name(30)", "count([4])", "count([])")[::order]))
+    first = explained(right.replace("len(xs)", "len(xs) + 1").replace("str(n)", "str(n + 1)"), task).findings[0]
+    assert first.fix.lines == (2, 5) and first.line == (5 if "name(" in first.message else 2)
+
+
 def test_several_wrong_functions_are_mended_one_after_another():
     wrong = (
         RIGHT.replace("    found = 0\n", "").replace("+= 1", "-= 1").replace("== 1", "!= 1").replace("n kept", "n xs")

@@ -18,7 +18,8 @@ from grader.grading.unwritten import with_unwritten
 from grader.i18n import _
 from grader.model.edits import Repair
 from grader.model.project import Listing, Submission
-from grader.model.verdicts import Diagnosis, Fix, Report
+from grader.model.trace import Enter
+from grader.model.verdicts import Diagnosis, Finding, Fix, Report
 
 SHARE = 0.5
 """Questions share one budget. Each may take this much of what is left, since the first ones are read first."""
@@ -57,7 +58,7 @@ def _with_repair(
     fix = as_fix(repair, report.listing, public_only=bool(exercise.withheld or exercise.recording))
     shown = [finding for finding in report.findings if finding.question == question.name and finding.case not in hidden]
     if not found.function:
-        cause = replace(cause_from_fix(root, repair), fix=fix)
+        cause = replace(cause_from_fix(root, _nearest_first(exercise, submission, report, root, repair)), fix=fix)
         return with_explanation(report, question.name, [root, *cured_with(cause, shown)], Diagnosis((cause,)))
     # The repaired function comes first, and what is still wrong with the others follows it.
     attempt, names = (
@@ -80,6 +81,21 @@ def _with_repair(
     old = [finding for finding in shown if finding is root or finding.code in TABLE or finding.case in names]
     report = with_explanation(report, question.name, old, Diagnosis((cause, *rest), own.example))
     return with_unwritten(exercise, submission, report)
+
+
+def _nearest_first(exercise: Exercise, submission: Submission, report: Report, root: Finding, repair: Repair) -> Repair:
+    """Puts first the edits in functions that the finding's example called, so that its line fits that example."""
+    if len(repair.edits) == 1:
+        return repair
+    listing, language = report.listing, exercise.registry.language_of(submission.name)
+    traces = (example.result.run.trace for example in report.examples if example.result.case.name == root.case)
+    starts = {event.start for trace in traces for event in trace if isinstance(event, Enter)}
+    called: set[int] = set()
+    for function in language.outline(listing.files[repair.file]):
+        lines = range(function.first, function.last + 1)
+        if function.name and any(listing.number(repair.file, line) in starts for line in lines):
+            called.update(lines)
+    return replace(repair, edits=tuple(sorted(repair.edits, key=lambda edit: edit.line not in called)))
 
 
 def as_fix(repair: Repair, listing: Listing, *, public_only: bool) -> Fix:
