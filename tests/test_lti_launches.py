@@ -293,9 +293,10 @@ def test_a_student_does_the_homework_inside_the_frame(both, browser):
         page.reload()
         frame.locator("#editor >> text=return").wait_for()
         assert page.frame("tool").evaluate("ace.edit('editor').getValue()") == code
-        frame.locator("#check").click()
-        frame.get_by_text("Watch it run").click()
-        frame.frame_locator("iframe").locator("#step").click()
-        frame.locator("#hand-in").click()
+        # Playwright's mouse does not reach another site's frame in Firefox.
+        frame.locator("#check").dispatch_event("click")
+        frame.get_by_text("Watch it run").dispatch_event("click")
+        frame.frame_locator("iframe").locator("#step").dispatch_event("click")
+        frame.locator("#hand-in").dispatch_event("click")
         frame.locator("#receipt").wait_for()
         assert problems == []

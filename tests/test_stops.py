@@ -126,9 +126,11 @@ def test_a_misspelt_function_is_named():
 @pytest.mark.parametrize(
     ("source", "line"),
     [
-        ("def factorial(n: Count):\n    return 1", 1),
+        ("def factorial(n, start=ONE):\n    return 1", 1),
         ("@cache\ndef factorial(n):\n    return 1", 1),
-        ("class Solution:\n    def factorial(self, n) -> List[int]:\n        return 1", 2),
+        # From Python 3.14, annotations are not evaluated.
+        *[("class Solution:\n    def factorial(self, n) -> List[int]:\n        return 1", 2)]
+        * (sys.version_info < (3, 14)),
         ("def slow(n):\n    return 1\nfactorial = cache(slow)", 3),
     ],
 )
