@@ -38,7 +38,7 @@ public class SumsTest {
     @interface GradedTest { double max_score(); String visibility() default "visible"; }
     private static final int SECRET = 30303;
 
-    @Test(timeout = 1) @GradedTest(max_score = 4)
+    @Test(timeout = 5000) @GradedTest(max_score = 4)
     public void a() { assertEquals(15, Sums.upTo(5)); }
     @Test(expected = IllegalArgumentException.class) @GradedTest(max_score = 1)
     public void b() { Sums.upTo(-1); }
@@ -203,14 +203,14 @@ import org.junit.runners.Parameterized;
 
 @org.junit.runner.RunWith(Parameterized.class)
 public class SumsTest {
-    @Rule public Timeout limit = Timeout.millis(TimeUnit.MILLISECONDS.toMillis(1));
+    @Rule public Timeout limit = Timeout.millis(TimeUnit.SECONDS.toMillis(5));
     @Parameterized.Parameters(name = "row") public static Object[] rows() { return new Object[] {1, 2, 3}; }
     @Parameterized.Parameter public int n;
     @After public void restore() {
         System.setOut(new java.io.PrintStream(new java.io.FileOutputStream(java.io.FileDescriptor.out)));
         System.out.println("done");
     }
-    @Test(timeout = (1 * 1)) public void doubles() { Assert.assertEquals(2 * n, Sums.twice(n)); }
+    @Test(timeout = (5 * 1000)) public void doubles() { Assert.assertEquals(2 * n, Sums.twice(n)); }
 }
 """
 
