@@ -269,3 +269,31 @@ def test_a_fixed_answer_that_fails_further_inputs_is_no_fix():
     wrong += "        if x > xs[-1]:\n            return len(xs)\n"
     fix = explained(wrong, exercise(PLACE, PLACES)).findings[0].fix
     assert not fix or fix.summary != "an added `return 0`"
+
+
+def test_a_bound_that_is_off_by_one_beats_a_sign_that_happens_to_pass():
+    wrong = "def factorial(n):\n    product = 1\n    for k in range(1, n):\n        product = product * k\n    return product\n"
+    assert explained(wrong, bundled("factorial")).findings[0].line == 3
+
+
+def test_a_copied_condition_does_not_stand_in_for_the_students_own_test():
+    right = "def cell(row, col):\n    if row >= 3 or col >= 5 or row == col:\n        return -1\n    return [1, 2, 3][row] * [1, 2, 3, 4, 5][col]\n"
+    wrong = right.replace("row >= 3 or col >= 5 or ", "row > 3 or col > 5:\n        return -1\n    if ")
+    task = exercise(right, calls("cell(3, 0)", "cell(0, 5)", "cell(1, 1)", "cell(2, 4)", "cell(4, 1)"))
+    assert explained(wrong, task).findings[0].fix.lines == (2,)
+
+
+def test_output_in_the_wrong_format_is_no_wrong_base_case():
+    wrong = """\
+def move(n, start, via, end):
+    if n == 1:
+        print(start, "to", end)
+        return
+    move(n - 1, start, end, via)
+    print(start, "to", end)
+    move(n - 1, via, start, end)
+
+move(int(input()), "A", "B", "C")
+"""
+    first = explained(wrong, bundled("hanoi")).findings[0]
+    assert first.code == "wrong-answer" and first.line in (3, 6)

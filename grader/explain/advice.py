@@ -107,6 +107,14 @@ class Adviser:
         spaced = [" ".join(TOKEN.findall(_code(function))) for function in (old, new)]
         if len(IDLE.findall(spaced[1])) > len(IDLE.findall(spaced[0])) or _stranded(new) > _stranded(old):
             return True
+        places = {row.text: index for index, row in enumerate(new.rows)}
+        for index in _retested(repair, old)[:MOST_TRIED]:
+            place = places.get(old.rows[index].text)
+            is_dropped = any(edit.kind == "drop" and edit.line == old.rows[index].line for edit in repair.edits)
+            if is_dropped or (
+                place is not None and self._runner.passes(file, dropped(new, place).apply(new.source), self._tests)
+            ):
+                return True
         for before, after in list(_overlaid(repair, old, new))[:MOST_TRIED]:
             shorter = dropped(old, before).apply(old.source)
             if self._runner.passes(file, shorter, self._tests):
@@ -141,6 +149,19 @@ def _shortcuts(old: OutlinedFunction, new: OutlinedFunction) -> Iterator[str]:
         made = [name for name in new.definition.variables if name in first.tokens]
         for name, parameter in product(made, new.definition.parameters):
             yield new.source[:start] + renamed(new.source[start:end], {name: parameter}) + new.source[end:]
+
+
+def _retested(repair: Repair, old: OutlinedFunction) -> list[int]:
+    """The indexes of the `if` statements whose every name is tested again by a condition that is copied elsewhere."""
+    copied = [edit for edit in repair.edits if edit.from_reference and edit.kind == "condition"]
+    return [
+        index
+        for index, row in enumerate(old.rows)
+        for edit in copied
+        if row.kind == "if"
+        and row.line != edit.line
+        and {token for token in row.tokens if token.isidentifier()} <= set(TOKEN.findall(edit.text))
+    ]
 
 
 def _overlaid(repair: Repair, old: OutlinedFunction, new: OutlinedFunction) -> Iterator[tuple[int, int]]:

@@ -42,7 +42,9 @@ def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
 
 
 def _named(finding: Finding, edits: list[Edit], is_on_the_fix: bool) -> Finding:
-    code = next(filter(None, map(_cause, edits)), None)
+    # A part of the recursion is named only if the marked line is in it.
+    telling = (edit for edit in edits if edit.line == edits[0].line or edit.kind in BY_KIND or finding.line)
+    code = next(filter(None, map(_cause, telling)), None)
     if code == "missing-return" != finding.code and not re.search(r"\b(None|null)\b", finding.message):
         code = None  # the call did give an answer, only later than it should
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():

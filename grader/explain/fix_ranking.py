@@ -102,7 +102,8 @@ def size_penalty(file: OriginalFile, repair: Repair) -> float:
     further_lines = 0 if moves else max(changed_lines(file.source, repair.source) - len(repair.edits) - 1, 0)
     is_test = any(edit.kind == "condition" for edit in repair.edits)
     drops_a_test = is_test and len(added_tokens(repair.source, file.source)) > 2
-    return len(repair.edits) - 1 + min(3, len(added) / 3) + calls_more / 2 + repeats + further_lines + drops_a_test
+    size = len(added) - any(edit.kind == "bound" and len(added) > 1 for edit in repair.edits)  # `+ 1` is one slip
+    return len(repair.edits) - 1 + min(3, size / 3) + calls_more / 2 + repeats + further_lines + drops_a_test
 
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:
